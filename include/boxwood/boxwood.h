@@ -1,0 +1,268 @@
+// Boxwood: bounding volume hierarchies on the GPU and the CPU.
+//
+// Every call that can fail returns a status and, if `error` is not NULL, fills it with a message.
+// On a CUDA context, work is queued on the context's stream. A query or refit whose arrays are all
+// in device memory returns without waiting; a call with a host array is finished when it returns.
+#ifndef BOXWOOD_BOXWOOD_H
+#define BOXWOOD_BOXWOOD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __GNUC__
+#define BXW_API __attribute__((visibility("default")))
+#else
+#define BXW_API
+#endif
+
+#define BXW_VERSION "0.1.0"
+
+// The most faces, and the most vertices, in one tree.
+#define BXW_MAX_FACES ((int64_t)1 << 30)
+#define BXW_MAX_VERTICES (((int64_t)1 << 32) - 1)
+// The largest coordinate. A mesh beyond it is refused; in a query, a larger one counts as infinite.
+#define BXW_MAX_COORDINATE 1e36
+
+// ---- Errors
+
+typedef enum bxw_status {
+    BXW_OK,
+    BXW_ERROR_ARGUMENT,  // a missing array, a wrong type, a tree from another device
+    BXW_ERROR_GEOMETRY,  // an index out of range, a mesh beyond the limits
+    BXW_ERROR_MEMORY,    // an allocation failed
+    BXW_ERROR_NO_DEVICE, // the device asked for is not there
+    BXW_ERROR_DEVICE,    // CUDA reported a failure
+    BXW_ERROR_TREE,      // bxw_tree_validate found damage
+} bxw_status;
+
+typedef struct bxw_error {
+    bxw_status status;
+    char message[256];
+} bxw_error;
+
+// ---- Devices and contexts
+
+typedef enum bxw_device_kind { BXW_DEVICE_CPU, BXW_DEVICE_CUDA } bxw_device_kind;
+
+typedef struct bxw_device {
+    bxw_device_kind kind;
+    int index; // the CUDA device number; 0 for the CPU
+} bxw_device;
+
+typedef struct bxw_device_info {
+    char name[128];       // "NVIDIA H100 80GB HBM3", or "CPU (avx2)"
+    int processor_count;  // multiprocessors, or the cores that this process may use
+    int64_t memory_bytes; // total
+} bxw_device_info;
+
+// Counts CUDA devices. With none it sets 0 and fails with the reason: built without CUDA, no
+// driver, a driver too old, or no GPU.
+BXW_API bxw_status bxw_cuda_device_count(int *count, bxw_error *error);
+
+// Fails, with the reason, for a device that is not there or that this build has no code for.
+BXW_API bxw_status bxw_device_describe(bxw_device device, bxw_device_info *info, bxw_error *error);
+
+// `allocate` returns memory aligned to `alignment`, or NULL. `stream` is the context's stream:
+// device memory may still be in use by work queued on it when `release` is called. Both functions
+// are called from the threads that call the library. Leave both NULL for the default.
+typedef struct bxw_allocator {
+    void *(*allocate)(void *user, size_t bytes, size_t alignment, void *stream);
+    void (*release)(void *user, void *pointer, size_t bytes, void *stream);
+    void *user;
+} bxw_allocator;
+
+typedef struct bxw_context_options {
+    bxw_device device;              // default: the CPU
+    void *stream;                   // a cudaStream_t, which must outlive the context and its trees
+    int thread_count;               // CPU threads; 0 uses every core that the process may use
+    bxw_allocator host_allocator;   // handles, staging, and everything on a CPU context
+    bxw_allocator device_allocator; // default: a stream-ordered pool that the context owns
+} bxw_context_options;
+
+typedef struct bxw_context bxw_context;
+
+BXW_API bxw_context_options bxw_context_defaults(void);
+
+// NULL options mean the defaults. Threads may share a context.
+BXW_API bxw_status bxw_context_create(const bxw_context_options *options, bxw_context **context,
+                                      bxw_error *error);
+
+// Waits until the work queued on the context's stream is done.
+BXW_API bxw_status bxw_context_wait(bxw_context *context, bxw_error *error);
+
+// Trees keep their context alive, so the two may be destroyed in either order. NULL is allowed.
+BXW_API void bxw_context_destroy(bxw_context *context);
+
+// ---- Views of the caller's arrays
+
+typedef enum bxw_type {
+    BXW_FLOAT32,
+    BXW_FLOAT64,
+    BXW_UINT8,
+    BXW_INT16,
+    BXW_UINT16,
+    BXW_INT32,
+    BXW_UINT32,
+    BXW_INT64,
+    BXW_UINT64,
+} bxw_type;
+
+typedef enum bxw_memory { BXW_MEMORY_HOST, BXW_MEMORY_DEVICE } bxw_memory;
+
+// Element (row, column) is at data + row * row_stride + column * column_stride. Strides are in
+// bytes and may be negative; in an input, 0 repeats one value. The address and the strides must be
+// multiples of the element's size. A view with NULL data is absent.
+typedef struct bxw_view {
+    const void *data; // written through when the view is an output
+    int64_t row_stride;
+    int64_t column_stride;
+    bxw_type type;
+    bxw_memory memory; // device memory needs a CUDA context on that device
+} bxw_view;
+
+// Views of packed rows of `columns` elements each.
+BXW_API bxw_view bxw_host_view(const void *data, bxw_type type, int columns);
+BXW_API bxw_view bxw_device_view(const void *data, bxw_type type, int columns);
+
+// ---- Trees
+
+// A triangle mesh. A face with a NaN or infinite vertex is inactive: no query finds it until a
+// refit makes it finite.
+typedef struct bxw_geometry {
+    bxw_view vertices; // (vertex_count, 3), float32 or float64
+    int64_t vertex_count;
+    bxw_view indices; // (face_count, 3), any integer type; absent: face i is 3i, 3i + 1, 3i + 2
+    int64_t face_count;
+} bxw_geometry;
+
+// Builder and layout change speed and size, never an answer.
+typedef enum bxw_quality {
+    BXW_QUALITY_LOW,    // the fastest build
+    BXW_QUALITY_MEDIUM, // the default: faster queries and a smaller tree
+} bxw_quality;
+
+typedef enum bxw_builder { BXW_BUILDER_AUTO, BXW_BUILDER_LBVH } bxw_builder;
+typedef enum bxw_layout { BXW_LAYOUT_AUTO, BXW_LAYOUT_BINARY, BXW_LAYOUT_WIDE8 } bxw_layout;
+
+// The lower-case name ("lbvh", "wide8", "auto"), or NULL past the last value.
+BXW_API const char *bxw_builder_name(bxw_builder builder);
+BXW_API const char *bxw_layout_name(bxw_layout layout);
+
+typedef struct bxw_build_options {
+    bxw_quality quality;
+    bxw_builder builder; // AUTO: chosen by the quality
+    bxw_layout layout;   // AUTO: chosen by the quality
+    // Queue the build and return without waiting. Faults in the geometry are kept for
+    // bxw_tree_check, their faces are inactive, and the tree keeps room for its worst case.
+    bool deferred;
+} bxw_build_options;
+
+typedef struct bxw_tree bxw_tree;
+
+BXW_API bxw_build_options bxw_build_defaults(void);
+
+// Builds a tree on the context's device. The tree copies what it needs, so the arrays may be freed
+// afterwards. NULL options mean the defaults. On failure *tree is NULL.
+BXW_API bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geometry,
+                                  const bxw_build_options *options, bxw_tree **tree,
+                                  bxw_error *error);
+
+// Moves the vertices and keeps the topology. Their count and type must be those of the build.
+// With vertices in device memory it does not wait, and keeps faults for bxw_tree_check.
+// No other call may use the tree meanwhile.
+BXW_API bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
+                                  int64_t vertex_count, bxw_error *error);
+
+// Waits, and reports a fault in the geometry of the build or of the latest refit.
+BXW_API bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bxw_error *error);
+
+// Frees the tree in the order of the stream that built it. Work on other streams that uses the
+// tree must be ordered before that. NULL is allowed.
+BXW_API void bxw_tree_destroy(bxw_tree *tree);
+
+typedef struct bxw_tree_info {
+    bxw_device device;
+    bxw_builder builder;
+    bxw_layout layout;
+    int64_t face_count;
+    int64_t inactive_count; // faces left out for a NaN or infinite vertex
+    int64_t node_count;     // inner nodes
+    int64_t bytes;          // all that the tree holds on its device
+    int depth;              // inner nodes on the longest path from the root
+    // The areas of the inner nodes, plus each leaf's area times its faces, over the root's area.
+    double sah_cost;
+    double lower[3], upper[3]; // bounds of the active faces; lower > upper when there are none
+} bxw_tree_info;
+
+// Both copy the tree to the host and walk it, so they cost more than a build.
+BXW_API bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree,
+                                     bxw_tree_info *info, bxw_error *error);
+// Checks that every face is in the tree once, inside all its ancestors, within the depth limit.
+BXW_API bxw_status bxw_tree_validate(bxw_context *context, const bxw_tree *tree, bxw_error *error);
+
+// ---- Queries
+//
+// Any context on the tree's device may query it, from any number of threads. An answer is the least
+// t or distance and, on a tie, the lowest face; it has the same bits on every device. Real arrays
+// are float32 or float64. If the mesh or the query is float64, the winner is computed in double.
+// Every output is optional, and none may overlap an input or another output.
+
+// A ray covers origin + t * direction for t_min <= t <= t_max, and never t < 0. The direction need
+// not have unit length. A ray with a NaN, an infinite coordinate or a zero direction misses.
+typedef struct bxw_rays {
+    int64_t count;
+    bxw_view origins;    // (count, 3) real
+    bxw_view directions; // (count, 3) real
+    bxw_view t_min;      // (count) real; absent: 0
+    bxw_view t_max;      // (count) real; absent: infinity
+    bxw_view ignore;     // (count) integer: a face that the ray passes through, or -1
+} bxw_rays;
+
+// The hit point is (1 - u - v) * a + u * b + v * c for a face (a, b, c).
+typedef struct bxw_hits {
+    bxw_view t;      // (count) real; a miss is infinity
+    bxw_view face;   // (count) int32 or int64; a miss is -1
+    bxw_view uv;     // (count, 2) real; a miss is 0
+    bxw_view normal; // (count, 3) real: (b - a) x (c - a) at unit length; 0 for a miss or no area
+    bxw_view front;  // (count) uint8: 1 if the ray runs against the normal, else 0
+    bxw_view steps;  // (count) int32 or int64: nodes and faces visited, which depends on the tree
+} bxw_hits;
+
+// Finds the first hit of each ray.
+BXW_API bxw_status bxw_tree_raycast(bxw_context *context, const bxw_tree *tree,
+                                    const bxw_rays *rays, const bxw_hits *hits, bxw_error *error);
+
+// Writes 1 to `occluded`, (count) uint8, for each ray that bxw_tree_raycast finds a hit for, else 0.
+BXW_API bxw_status bxw_tree_occluded(bxw_context *context, const bxw_tree *tree,
+                                     const bxw_rays *rays, bxw_view occluded, bxw_error *error);
+
+// A point with a NaN or an infinite coordinate finds nothing.
+typedef struct bxw_points {
+    int64_t count;
+    bxw_view positions;    // (count, 3) real
+    bxw_view max_distance; // (count) real: faces further than this are not found; absent: infinity
+} bxw_points;
+
+typedef struct bxw_closest {
+    bxw_view distance; // (count) real; infinity if nothing is found
+    bxw_view face;     // (count) int32 or int64; -1 if nothing is found
+    bxw_view point;    // (count, 3) real; NaN if nothing is found
+    bxw_view uv;       // (count, 2) real, as in bxw_hits
+    bxw_view normal;   // (count, 3) real, as in bxw_hits
+} bxw_closest;
+
+// Finds the closest point of the mesh to each point.
+BXW_API bxw_status bxw_tree_closest_point(bxw_context *context, const bxw_tree *tree,
+                                          const bxw_points *points, const bxw_closest *closest,
+                                          bxw_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
