@@ -1,0 +1,7 @@
+enable_language(CXX)
+if(TARGET boxwood_portable)
+  add_subdirectory(emulator)
+endif()
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()
