@@ -1,0 +1,94 @@
+#include "array.h"
+
+#include "support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#ifdef BENCH_CUDA
+#include <cuda_runtime_api.h>
+
+static void finish_cuda(cudaError_t status) {
+    if (status == cudaSuccess) {
+        status = cudaDeviceSynchronize();
+    }
+    if (status != cudaSuccess) {
+        die("CUDA: %s", cudaGetErrorString(status));
+    }
+}
+#define ON_GPU(call) finish_cuda(call)
+#else
+#define ON_GPU(call) die("built without CUDA")
+#endif
+
+static size_t row_bytes(int column_count, bxw_type type) {
+    return (size_t)column_count * (type == BXW_UINT8 ? 1 : 4);
+}
+
+static size_t array_bytes(const array *values) {
+    return (size_t)values->row_count * row_bytes(values->column_count, values->type);
+}
+
+array array_create(int64_t row_count, int column_count, bxw_type type, bxw_device_kind device) {
+    array values = {.row_count = row_count, .column_count = column_count, .type = type};
+    values.host = allocate(array_bytes(&values));
+    if (device == BXW_DEVICE_CUDA) {
+        ON_GPU(cudaMalloc(&values.gpu, array_bytes(&values)));
+    }
+    return values;
+}
+
+array array_read(const char *path, int column_count, bxw_type type, bxw_device_kind device) {
+    FILE *file = fopen(path, "rb");
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0) {
+        die("cannot open %s; bench/run.py generates the scenes", path);
+    }
+    size_t bytes = (size_t)status.st_size;
+    size_t row_count = bytes / row_bytes(column_count, type);
+    if (row_count == 0) {
+        die("%s is empty", path);
+    }
+    array values = array_create((int64_t)row_count, column_count, type, device);
+    if (fread(values.host, 1, array_bytes(&values), file) != bytes) {
+        die("cannot read %s as rows of %d numbers", path, column_count);
+    }
+    fclose(file);
+    array_upload(&values);
+    return values;
+}
+
+void array_destroy(array *values) {
+    if (values->gpu) {
+        ON_GPU(cudaFree(values->gpu));
+    }
+    free(values->host);
+    *values = (array){0};
+}
+
+bxw_view array_view(const array *values) {
+    return values->gpu ? bxw_device_view(values->gpu, values->type, values->column_count)
+                       : bxw_host_view(values->host, values->type, values->column_count);
+}
+
+void array_poison(const array *values) {
+    if (values->gpu) {
+        ON_GPU(cudaMemset(values->gpu, 0xff, array_bytes(values)));
+    } else {
+        memset(values->host, 0xff, array_bytes(values));
+    }
+}
+
+void array_upload(const array *values) {
+    if (values->gpu) {
+        ON_GPU(cudaMemcpy(values->gpu, values->host, array_bytes(values), cudaMemcpyHostToDevice));
+    }
+}
+
+void array_download(const array *values) {
+    if (values->gpu) {
+        ON_GPU(cudaMemcpy(values->host, values->gpu, array_bytes(values), cudaMemcpyDeviceToHost));
+    }
+}

@@ -1,0 +1,20 @@
+// One cell of the results: a workload on a scene.
+#ifndef BENCH_CELL_H
+#define BENCH_CELL_H
+
+#include "workload.h"
+
+typedef struct cell {
+    const workload *work;
+    const scene *input;
+    bxw_context *context;
+    bxw_tree *tree; // of the last timed run
+    array answers;  // from that tree
+    double ms;
+} cell;
+
+// Times the workload, and leaves the answers in host memory.
+cell cell_run(const workload *work, const scene *input, bxw_context *context);
+void cell_destroy(cell *result);
+
+#endif

@@ -1,0 +1,24 @@
+// A summary of a batch's answers that different libraries can agree on.
+#ifndef BENCH_CHECKSUM_H
+#define BENCH_CHECKSUM_H
+
+#include "workload.h"
+
+typedef struct checksum {
+    double found; // the share of queries with an answer
+    double mean;  // of those answers; 0 for occlusion
+} checksum;
+
+// One answer from the host's copy: infinity for none, 0 for an occluded ray, NaN for poison.
+float answer_at(const array *answers, int64_t index);
+
+// Covers the first `run` answers of every `period`, starting at `first`.
+checksum checksum_of(const array *answers, int64_t first, int64_t run, int64_t period);
+
+// NaN agrees with nothing.
+bool checksums_agree(checksum a, checksum b, double tolerance);
+
+// Returns false for a scene that the peers were not run on.
+bool checksum_recorded(const workload *work, const char *scene_name, checksum *recorded);
+
+#endif

@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Runs the benchmark and prints each cell's milliseconds and its speed over the fastest peer's.
+
+Other options (--workloads, --builder, --layout, --threads) go to the timing program.
+"""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import results
+import scenes
+from results import Cell
+
+SMALLER = ["bunny", "pine", "sponza", "gearbox", "dragon"]
+SCENE_SETS = {
+    "smaller": SMALLER,
+    "main": [*SMALLER, "dragon-3x2x2"],
+    "second": ["sibenik", "palm", "buggy"],
+}
+DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
+
+
+def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("program", type=Path, help="boxwood_bench or boxwood_bench_embree")
+    parser.add_argument("--device", choices=DEFAULT_SCENES, help="default: each that is there")
+    parser.add_argument("--meshes", type=Path, default=Path("../shared/meshes"))
+    parser.add_argument("--cache", type=Path, default=Path("build/scenes"), help="for the scenes")
+    parser.add_argument(
+        "--scenes",
+        help=f"scenes or sets ({', '.join(SCENE_SETS)}), with commas between; "
+        "default: main on the GPU, smaller on the CPU",
+    )
+    parser.add_argument("--results", type=Path, help="write gpu.tsv and cpu.tsv to this folder")
+    return parser.parse_known_args()
+
+
+def present_devices(program: Path) -> list[str]:
+    probe = subprocess.run([program, "--device", "cuda"], capture_output=True, check=False)
+    if probe.returncode == 0:
+        return ["cuda", "cpu"]
+    print("Timing the CPU alone.", probe.stderr.decode().strip(), file=sys.stderr)
+    return ["cpu"]
+
+
+def time_cells(command: Sequence[str | Path]) -> tuple[list[Cell], bool]:
+    """Returns the cells that passed their checks, and whether all did."""
+    cells = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        for row in results.parse_rows(process.stdout or []):
+            cells.append(Cell.parse(row))
+            if sys.stderr.isatty():
+                print(f"{row['scene']} {row['workload']}\033[K", end="\r", file=sys.stderr)
+    return cells, process.returncode == 0
+
+
+def run_device(device: str, arguments: argparse.Namespace, options: Sequence[str]) -> bool:
+    chosen = (arguments.scenes or DEFAULT_SCENES[device]).split(",")
+    names = [scene for name in chosen for scene in SCENE_SETS.get(name, [name])]
+    folders = scenes.generate(arguments.meshes, arguments.cache, names)
+    cells, passed = time_cells([arguments.program, "--device", device, *options, *folders])
+    if device == "cuda":
+        cells = results.with_recorded_peers(cells)
+    if cells:
+        print(results.table(cells), end="\n\n", flush=True)
+    if passed and arguments.results:
+        write = results.write_gpu if device == "cuda" else results.write_cpu
+        write(arguments.results, cells)
+    return passed
+
+
+def main() -> None:
+    arguments, options = parse_arguments()
+    arguments.program = arguments.program.absolute()
+    try:
+        for device in (
+            [arguments.device] if arguments.device else present_devices(arguments.program)
+        ):
+            if not run_device(device, arguments, options):
+                sys.exit(f"bench: the {device} run failed, and its results were not written")
+    except (OSError, ValueError) as error:
+        sys.exit(f"bench: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+#include "scene.h"
+
+#include "support.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+
+static const struct {
+    const char *file;
+    int column_count;
+} set_files[SET_COUNT] = {
+    [SET_SCAN] = {"scan.f32", 6},
+    [SET_BOUNCE] = {"bounce.f32", 6},
+    [SET_FAR] = {"far.f32", 3},
+    [SET_NEAR] = {"near.f32", 3},
+};
+
+static array read_file(const char *folder, const char *file, int column_count, bxw_type type,
+                       bxw_device_kind device) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, file);
+    return array_read(path, column_count, type, device);
+}
+
+static array doubled(const array *vertices, bxw_device_kind device) {
+    array result = array_create(vertices->row_count, 3, BXW_FLOAT32, device);
+    const float *from = vertices->host;
+    float *to = result.host;
+    for (int64_t i = 0; i < 3 * vertices->row_count; i++) {
+        to[i] = 2 * from[i];
+    }
+    array_upload(&result);
+    return result;
+}
+
+scene scene_read(const char *folder, bxw_device_kind device) {
+    scene input = {.device = device};
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", folder);
+    snprintf(input.name, sizeof input.name, "%s", basename(path));
+
+    input.vertices = read_file(folder, "vertices.f32", 3, BXW_FLOAT32, device);
+    input.doubled_vertices = doubled(&input.vertices, device);
+    input.faces = read_file(folder, "faces.i32", 3, BXW_INT32, device);
+    for (int set = 0; set < SET_COUNT; set++) {
+        input.sets[set] = read_file(folder, set_files[set].file, set_files[set].column_count,
+                                    BXW_FLOAT32, device);
+    }
+    return input;
+}
+
+void scene_destroy(scene *input) {
+    array_destroy(&input->vertices);
+    array_destroy(&input->doubled_vertices);
+    array_destroy(&input->faces);
+    for (int set = 0; set < SET_COUNT; set++) {
+        array_destroy(&input->sets[set]);
+    }
+}

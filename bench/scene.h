@@ -1,0 +1,23 @@
+// The inputs of one scene, from a folder that scenes.py wrote.
+#ifndef BENCH_SCENE_H
+#define BENCH_SCENE_H
+
+#include "array.h"
+
+typedef enum query_set { SET_SCAN, SET_BOUNCE, SET_FAR, SET_NEAR, SET_COUNT } query_set;
+
+typedef struct scene {
+    char name[64];
+    bxw_device_kind device;
+    array vertices;
+    // The mesh at twice its size. A tree built on it has the mesh's own topology, and gives wrong
+    // answers until it is refitted.
+    array doubled_vertices;
+    array faces;
+    array sets[SET_COUNT];
+} scene;
+
+scene scene_read(const char *folder, bxw_device_kind device);
+void scene_destroy(scene *input);
+
+#endif

@@ -1,0 +1,67 @@
+#include "support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_RUNS = 9, LONG_RUN_MS = 30, VERY_LONG_RUN_MS = 1000 };
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("boxwood_bench: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(EXIT_FAILURE);
+}
+
+void require(bxw_status status, const bxw_error *error) {
+    if (status != BXW_OK) {
+        die("%s", error->message);
+    }
+}
+
+void *allocate(size_t bytes) {
+    void *memory = calloc(1, bytes);
+    if (!memory) {
+        die("cannot allocate %zu bytes", bytes);
+    }
+    return memory;
+}
+
+double now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+static double time_once(timed_step prepare, timed_step run, void *state) {
+    prepare(state);
+    double start = now_ms();
+    run(state);
+    return now_ms() - start;
+}
+
+static int runs_wanted(double fastest_ms) {
+    if (fastest_ms > VERY_LONG_RUN_MS) {
+        return 1;
+    }
+    return fastest_ms > LONG_RUN_MS ? 3 : MOST_RUNS;
+}
+
+double median_ms(timed_step prepare, timed_step run, void *state) {
+    time_once(prepare, run, state);
+    double sorted[MOST_RUNS];
+    int count = 0;
+    do {
+        double ms = time_once(prepare, run, state);
+        int slot = count++;
+        for (; slot > 0 && sorted[slot - 1] > ms; slot--) {
+            sorted[slot] = sorted[slot - 1];
+        }
+        sorted[slot] = ms;
+    } while (count < runs_wanted(sorted[0]));
+    return sorted[count / 2];
+}

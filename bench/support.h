@@ -1,0 +1,25 @@
+// Failure, memory and the clock. A benchmark cannot go on after an error, so errors end it.
+#ifndef BENCH_SUPPORT_H
+#define BENCH_SUPPORT_H
+
+#include <boxwood/boxwood.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+
+// Dies with the error's message unless the status is BXW_OK.
+void require(bxw_status status, const bxw_error *error);
+
+// Returns zeroed host memory, for free().
+void *allocate(size_t bytes);
+
+double now_ms(void);
+
+typedef void (*timed_step)(void *state);
+
+// The median time of `run`: of 9 runs after one warm-up, or of fewer where a run exceeds 30 ms.
+// `prepare` precedes each run and is not timed.
+double median_ms(timed_step prepare, timed_step run, void *state);
+
+#endif

@@ -1,0 +1,63 @@
+#include "workload.h"
+
+#include "support.h"
+
+#define DEFAULTS .quality = BXW_QUALITY_MEDIUM
+
+const workload workloads[] = {
+    {"build-fast", TIME_BUILD, QUERY_CLOSEST, SET_NEAR, .quality = BXW_QUALITY_LOW},
+    {"refit", TIME_REFIT, QUERY_CLOSEST, SET_NEAR, DEFAULTS},
+    {"scan", TIME_QUERY, QUERY_FIRST_HIT, SET_SCAN, DEFAULTS},
+    {"bounce", TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, DEFAULTS},
+    {"shadow", TIME_QUERY, QUERY_OCCLUDED, SET_BOUNCE, DEFAULTS},
+    {"far", TIME_QUERY, QUERY_CLOSEST, SET_FAR, DEFAULTS},
+    {"near", TIME_QUERY, QUERY_CLOSEST, SET_NEAR, DEFAULTS},
+    {"job-rays", TIME_BUILD | TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, DEFAULTS},
+    {"job-points", TIME_BUILD | TIME_QUERY, QUERY_CLOSEST, SET_FAR, DEFAULTS},
+    {0},
+};
+
+bxw_tree *workload_build(const workload *work, bxw_context *context, const array *vertices,
+                         const array *faces) {
+    bxw_geometry geometry = {.vertices = array_view(vertices),
+                             .vertex_count = vertices->row_count,
+                             .indices = array_view(faces),
+                             .face_count = faces->row_count};
+    bxw_build_options options = bxw_build_defaults();
+    options.quality = work->quality;
+    options.builder = work->builder;
+    options.layout = work->layout;
+    bxw_tree *tree;
+    bxw_error error;
+    require(bxw_tree_build(context, &geometry, &options, &tree, &error), &error);
+    return tree;
+}
+
+array workload_answers(const workload *work, int64_t count, bxw_device_kind device) {
+    return array_create(count, 1, work->query == QUERY_OCCLUDED ? BXW_UINT8 : BXW_FLOAT32, device);
+}
+
+static bxw_rays rays_from_rows(bxw_view rows, int64_t count) {
+    bxw_rays rays = {.count = count, .origins = rows, .directions = rows};
+    rays.directions.data = (const float *)rows.data + 3;
+    return rays;
+}
+
+void workload_query(const workload *work, bxw_context *context, const bxw_tree *tree,
+                    bxw_view queries, const array *answers) {
+    bxw_view output = array_view(answers);
+    bxw_error error;
+    bxw_status status;
+    if (work->query == QUERY_CLOSEST) {
+        bxw_points points = {.count = answers->row_count, .positions = queries};
+        bxw_closest closest = {.distance = output};
+        status = bxw_tree_closest_point(context, tree, &points, &closest, &error);
+    } else {
+        bxw_rays rays = rays_from_rows(queries, answers->row_count);
+        bxw_hits hits = {.t = output};
+        status = work->query == QUERY_OCCLUDED
+                     ? bxw_tree_occluded(context, tree, &rays, output, &error)
+                     : bxw_tree_raycast(context, tree, &rays, &hits, &error);
+    }
+    require(status, &error);
+}
