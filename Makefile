@@ -1,0 +1,70 @@
+# make                      build every component whose dependencies are there; installs nothing
+# make demo [MESH=x.ply]    trace a mesh, and write build/demo.png
+# make test                 build with warnings as errors, and run the tests
+# make bench [MESHES=dir] [BENCH='options of bench/run.py']
+# make lint, make format, make clean
+#
+# The targets from demo to format first install what they lack. CMAKE_FLAGS goes to CMake.
+
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MESHES ?= ../shared/meshes
+
+export PATH := $(CURDIR)/.deps/venv/bin:$(PATH)
+MAKEFLAGS += --no-print-directory
+
+# Paths reach the shell through the environment, unexpanded, so that any character stays text.
+unexport MESH MESHES
+MAKEOVERRIDES :=
+export BOXWOOD_MESH := $(value MESH)
+export BOXWOOD_MESHES := $(value MESHES)
+
+configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+sources = $(call files,'*.c' '*.cpp' '*.cu')
+headers = $(call files,'*.h' '*.hpp' '*.cuh')
+
+.PHONY: all demo test bench lint format clean
+.NOTPARALLEL:
+
+all:
+	$(configure)
+	$(compile)
+
+demo:
+	@tools/install.sh $@
+	$(configure)
+	$(compile) --target boxwood_cli
+	@$(BUILD)/boxwood demo $${BOXWOOD_MESH:+"$$BOXWOOD_MESH"} -o $(BUILD)/demo.png
+
+test:
+	@tools/install.sh $@
+	$(configure) -DBOXWOOD_WERROR=ON
+	$(compile)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+bench:
+	@tools/install.sh $@
+	$(configure)
+	$(compile) --target bench_programs
+	@program=$(BUILD)/boxwood_bench_embree; [ -x $$program ] || program=$(BUILD)/boxwood_bench; \
+	    python3 bench/run.py $$program --meshes "$$BOXWOOD_MESHES" --cache $(BUILD)/scenes \
+	    --results bench/results $(BENCH)
+
+lint:
+	@tools/install.sh $@
+	$(configure)
+	@clang-format-22 --dry-run --Werror $(sources) $(headers)
+	ruff format --check
+	ruff check
+	mypy $(filter-out tests/%,$(call files,'*.py'))
+	@tools/tidy.py $(BUILD) $(sources)
+
+format:
+	@tools/install.sh $@
+	@clang-format-22 -i $(sources) $(headers)
+	ruff format
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# Installs what a make target needs and the machine lacks: system packages by apt, the rest in .deps/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+deps=$PWD/.deps
+PATH=$deps/venv/bin:$PATH
+
+have() { command -v "$1" >/dev/null; }
+have_header() { cc -E -x c -include "$1" /dev/null &>/dev/null; }
+have_module() { python3 -c "import $1" &>/dev/null; }
+
+# The same places that cmake/cuda.cmake searches.
+have_nvcc() {
+    [[ -n ${CUDACXX:-} ]] || PATH=$PATH:/usr/local/cuda/bin:$deps/cuda/bin have nvcc
+}
+
+have_gpu() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
+
+have_package() {
+    case $1 in
+    gcc) have cc ;;
+    g++) have c++ ;;
+    libc6-dev) have_header stdio.h ;;
+    libpng-dev) have_header png.h ;;
+    libcmocka-dev) have_header cmocka.h ;;
+    python3-venv) have_module ensurepip ;;
+    *) have "$1" ;;
+    esac
+}
+
+need_packages() {
+    local package missing=() as_root=()
+    for package; do
+        have_package "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    if ! have apt-get || ! have "${as_root[0]:-apt-get}"; then
+        echo "Please install these Debian packages, or your system's equivalents: ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "Installing ${missing[*]}"
+    # One unreachable source fails the update, yet the others may have the packages.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+need_wheels() {
+    if [[ ! -x $deps/venv/bin/pip ]]; then
+        need_packages python3 python3-venv
+        python3 -m venv "$deps/venv"
+        hash -r
+    fi
+    "$deps/venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+need_build_tools() {
+    need_packages gcc libc6-dev cmake "$@"
+    local version
+    read -r _ _ version < <(cmake --version)
+    printf '%s\n' 3.24 "$version" | sort --version-sort --check=quiet || need_wheels 'cmake>=3.24'
+}
+
+need_nvcc() {
+    need_packages g++
+    have_nvcc && return
+    echo "Installing NVIDIA's CUDA 13.0 compiler in .deps/"
+    need_wheels nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime,cuda-cccl}'==13.0.*'
+    local toolkit=("$deps"/venv/lib/python*/site-packages/nvidia/cu13)
+    # Wheels hold no links, and nvcc and CMake look for these two.
+    ln -sfn lib "${toolkit[0]}/lib64"
+    ln -sf libcudart.so.13 "${toolkit[0]}/lib/libcudart.so"
+    ln -sfn "${toolkit[0]}" "$deps/cuda"
+}
+
+want_nvcc_for_gpu() {
+    if have_gpu; then need_nvcc; fi
+}
+
+# Without Embree, the benchmark and the lint each say what they leave out.
+want_embree() {
+    if [[ ! -d $deps/embree/include/embree4 ]] && have micromamba; then
+        echo "Installing Embree 4 in .deps/"
+        micromamba create --quiet --yes --prefix "$deps/embree" --override-channels \
+            --channel conda-forge 'embree=4' || echo "Embree could not be installed" >&2
+    fi
+}
+
+need_test_tools() {
+    need_build_tools libpng-dev libcmocka-dev python3
+    need_nvcc
+}
+
+need_formatters() {
+    need_packages git clang-format-22
+    need_wheels ruff==0.17.8
+}
+
+case ${1:-} in
+demo)
+    need_build_tools libpng-dev
+    want_nvcc_for_gpu
+    ;;
+test) need_test_tools ;;
+bench)
+    need_build_tools python3
+    have_module numpy || need_wheels numpy
+    want_nvcc_for_gpu
+    want_embree
+    ;;
+format) need_formatters ;;
+lint)
+    need_test_tools
+    need_formatters
+    need_packages clang-tidy-22
+    need_wheels mypy==2.5.0 numpy
+    # Clang's CUDA prelude includes a header of cuRAND.
+    [[ ! -d $deps/cuda ]] || need_wheels 'nvidia-curand==10.4.0.*'
+    want_embree
+    ;;
+*)
+    echo "usage: $0 demo|test|bench|format|lint" >&2
+    exit 2
+    ;;
+esac
