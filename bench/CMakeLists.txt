@@ -8,6 +8,8 @@ endif()
 
 add_executable(boxwood_bench main.c)
 target_link_libraries(boxwood_bench PRIVATE bench_common)
+add_custom_target(bench_programs)
+add_dependencies(bench_programs boxwood_bench)
 
 # A program of its own, so that boxwood_bench also starts on a machine without Embree.
 find_package(embree 4 QUIET CONFIG HINTS ${PROJECT_SOURCE_DIR}/.deps/embree)
@@ -16,4 +18,5 @@ if(embree_FOUND)
   target_compile_definitions(boxwood_bench_embree PRIVATE BENCH_EMBREE)
   target_compile_options(boxwood_bench_embree PRIVATE -fno-math-errno)
   target_link_libraries(boxwood_bench_embree PRIVATE bench_common embree Threads::Threads)
+  add_dependencies(bench_programs boxwood_bench_embree)
 endif()

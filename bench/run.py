@@ -21,6 +21,10 @@ SCENE_SETS = {
     "second": ["sibenik", "palm", "buggy"],
 }
 DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
+NO_EMBREE = (
+    "No CPU peer: only boxwood_bench_embree has one, and it is built where Embree 4 is found. "
+    "Install Embree 4, or micromamba so that `make bench` can fetch it."
+)
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
@@ -64,6 +68,8 @@ def run_device(device: str, arguments: argparse.Namespace, options: Sequence[str
     cells, passed = time_cells([arguments.program, "--device", device, *options, *folders])
     if device == "cuda":
         cells = results.with_recorded_peers(cells)
+    elif cells and cells[0].peer_ms is None:
+        print(NO_EMBREE, file=sys.stderr)
     if cells:
         print(results.table(cells), end="\n\n", flush=True)
     if passed and arguments.results:
