@@ -23,7 +23,7 @@ configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 sources = $(call files,'*.c' '*.cpp' '*.cu')
-headers = $(call files,'*.h' '*.hpp' '*.cuh')
+headers = $(call files,'*.h' '*.hpp' '*.cuh' '*.inc')
 
 .PHONY: all demo test bench lint format clean
 .NOTPARALLEL:

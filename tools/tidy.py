@@ -47,7 +47,7 @@ def parsing_flags(words: Iterator[str]) -> Iterator[str]:
 
 
 def cuda_flags(nvcc: str) -> list[str]:
-    """The host pass parses device functions too, so it is the only one run."""
+    """The device pass parses host functions too, and alone sees code under __CUDA_ARCH__."""
     plan = subprocess.run(
         [nvcc, "--dryrun", "-E", "-x", "cu", os.devnull], capture_output=True, text=True, check=True
     )
@@ -55,9 +55,8 @@ def cuda_flags(nvcc: str) -> list[str]:
     return [
         f"--cuda-path={toolkit}",
         f"-isystem{toolkit}/include/cccl",
-        "--cuda-host-only",
+        "--cuda-device-only",
         "--cuda-gpu-arch=sm_90",
-        "-nocudalib",
         "-Wno-unknown-cuda-version",
     ]
 
