@@ -7,6 +7,7 @@
 
 #include <tuple>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's
 #define __host__
 #define __device__
 #define __global__
@@ -18,6 +19,7 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // A host thread runs one block at a time.
 #define __shared__ static thread_local
+// NOLINTEND(bugprone-reserved-identifier)
 
 enum cudaLaunchAttributeID { cudaLaunchAttributeCooperative = 1 };
 

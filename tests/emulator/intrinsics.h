@@ -74,6 +74,8 @@ template <typename T> T reduce(Collective collective, unsigned mask, T value) {
 
 } // namespace emulator
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's
+
 // ---- Arithmetic
 
 template <typename A, typename B> std::common_type_t<A, B> min(A a, B b) {
@@ -278,5 +280,7 @@ template <typename T> T __reduce_add_sync(unsigned mask, T value) {
 inline unsigned __reduce_or_sync(unsigned mask, unsigned value) {
     return emulator::reduce(emulator::Collective::OR, mask, value);
 }
+
+// NOLINTEND(bugprone-reserved-identifier)
 
 #endif

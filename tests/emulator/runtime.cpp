@@ -24,6 +24,7 @@ cudaError_t emulator::fail(cudaError_t error) {
     return last_error = error;
 }
 
+// NOLINTNEXTLINE(cert-dcl50-cpp): the compiler checks the format
 void emulator::die(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
