@@ -1,0 +1,229 @@
+#include "options.h"
+
+#include "buffer.h"
+#include "report.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+
+// An option with a short form has its letter as its key.
+enum { KEY_HELP = 'h', KEY_OUTPUT = 'o' };
+enum {
+    KEY_VERSION = UCHAR_MAX + 1,
+    KEY_JSON,
+    KEY_DEVICE,
+    KEY_QUALITY,
+    KEY_BUILDER,
+    KEY_LAYOUT,
+    KEY_MODE,
+    KEY_SIZE,
+    KEY_SAMPLES,
+    KEY_UP,
+};
+
+// The name of each choice in turn, then NULL.
+typedef const char *choice_name(int index);
+
+static const char *builder_name(int index) {
+    return bxw_builder_name((bxw_builder)index);
+}
+
+static const char *layout_name(int index) {
+    return bxw_layout_name((bxw_layout)index);
+}
+
+static const char *quality_name(int index) {
+    return (const char *[]){"low", "medium", NULL}[index];
+}
+
+static const char *mode_name(int index) {
+    return (const char *[]){"ao", "depth", "normals", "heat", NULL}[index];
+}
+
+static const char *up_name(int index) {
+    return (const char *[]){"x", "y", "z", "-x", "-y", "-z", NULL}[index];
+}
+
+typedef struct option_spec {
+    int key;
+    unsigned group; // 0: every command
+    const char *name;
+    const char *value;    // how the help shows it; NULL for a flag or a choice
+    choice_name *choices; // NULL unless it is a choice
+    const char *help;
+} option_spec;
+
+static const option_spec SPECS[] = {
+    {KEY_OUTPUT, 0, "output", "FILE", NULL, "write to FILE; - is standard output"},
+    {KEY_JSON, OPTIONS_JSON, "json", NULL, NULL, "write JSON"},
+    {KEY_MODE, OPTIONS_PICTURE, "mode", NULL, mode_name, "what to show (default: ao)"},
+    {KEY_SIZE, OPTIONS_PICTURE, "size", "WxH", NULL, "pixels; N is NxN (default: 960x720)"},
+    {KEY_SAMPLES, OPTIONS_PICTURE, "samples", "N", NULL, "occlusion rays a pixel (default: 32)"},
+    {KEY_UP, OPTIONS_PICTURE, "up", NULL, up_name, "the axis that points up (default: y)"},
+    {KEY_DEVICE, OPTIONS_TREE, "device", DEVICE_CHOICES, NULL,
+     "auto, the default, is a GPU if one is usable"},
+    {KEY_QUALITY, OPTIONS_TREE, "quality", NULL, quality_name,
+     "low builds faster, medium (default) queries faster"},
+    {KEY_BUILDER, OPTIONS_TREE, "builder", NULL, builder_name, "auto follows the quality"},
+    {KEY_LAYOUT, OPTIONS_TREE, "layout", NULL, layout_name, "auto follows the quality"},
+    {KEY_HELP, 0, "help", NULL, NULL, "show this help"},
+    {KEY_VERSION, 0, "version", NULL, NULL, "show the version"},
+};
+
+static bool accepts(const command *chosen, const option_spec *spec) {
+    return !spec->group || (chosen->groups & spec->group);
+}
+
+typedef struct value_text {
+    char text[128];
+} value_text;
+
+static value_text describe_value(const option_spec *spec) {
+    value_text value = {0};
+    snprintf(value.text, sizeof value.text, "%s", spec->value ? spec->value : "");
+    for (int i = 0; spec->choices && spec->choices(i); i++) {
+        size_t used = strlen(value.text);
+        snprintf(value.text + used, sizeof value.text - used, "%s%s", i ? "|" : "",
+                 spec->choices(i));
+    }
+    return value;
+}
+
+void options_print_help(const command *chosen, FILE *stream) {
+    fprintf(stream, "Usage: boxwood %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", chosen->name,
+            chosen->synopsis, chosen->summary, chosen->details);
+    for (const option_spec *spec = SPECS; spec < SPECS + COUNT_OF(SPECS); spec++) {
+        if (accepts(chosen, spec)) {
+            fprintf(stream, spec->key <= UCHAR_MAX ? "  -%c, " : "      ", spec->key);
+            int width = fprintf(stream, "--%s %s", spec->name, describe_value(spec).text);
+            fprintf(stream, "%*s %s\n", width < 29 ? 29 - width : 0, "", spec->help);
+        }
+    }
+}
+
+static bool refuse_choice(const option_spec *spec, const char *text) {
+    return FAIL("--%s cannot be \"%s\"; choose from %s", spec->name, text,
+                describe_value(spec).text);
+}
+
+// Reads a whole number from `least` to `most`. Returns its end, or NULL.
+static const char *read_integer(const char *text, int least, int most, int *value) {
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    *value = (int)number;
+    return isdigit((unsigned char)*text) && number >= least && number <= most ? end : NULL;
+}
+
+static bool is_integer(const char *text, int least, int most, int *value) {
+    const char *end = read_integer(text, least, most, value);
+    return end && !*end;
+}
+
+static bool parse_device(const char *text, device_request *request) {
+    *request = (device_request){.automatic = strcmp(text, "auto") == 0};
+    if (request->automatic || strcmp(text, "cpu") == 0) {
+        return true;
+    }
+    request->device.kind = BXW_DEVICE_CUDA;
+    return strcmp(text, "cuda") == 0 || (strncmp(text, "cuda:", 5) == 0 &&
+                                         is_integer(text + 5, 0, INT_MAX, &request->device.index));
+}
+
+static bool parse_size(const char *text, render_options *render) {
+    const char *end = read_integer(text, 1, RENDER_MAX_SIDE, &render->width);
+    render->height = render->width;
+    return end &&
+           (!*end || (*end == 'x' && is_integer(end + 1, 1, RENDER_MAX_SIDE, &render->height)));
+}
+
+static bool apply(const option_spec *spec, const char *text, command_options *options) {
+    int choice = 0;
+    while (spec->choices && strcmp(spec->choices(choice), text) != 0) {
+        if (!spec->choices(++choice)) {
+            return refuse_choice(spec, text);
+        }
+    }
+    switch (spec->key) {
+    case KEY_DEVICE:
+        return parse_device(text, &options->device) || refuse_choice(spec, text);
+    case KEY_SIZE:
+        return parse_size(text, &options->render) ||
+               FAIL("--size cannot be \"%s\"; give WIDTHxHEIGHT, each from 1 to %d", text,
+                    RENDER_MAX_SIDE);
+    case KEY_SAMPLES:
+        return is_integer(text, 1, RENDER_MAX_SAMPLES, &options->render.samples) ||
+               FAIL("--samples cannot be \"%s\"; give 1 to %d", text, RENDER_MAX_SAMPLES);
+    case KEY_OUTPUT:
+        options->output = text;
+        break;
+    case KEY_QUALITY:
+        options->build.quality = (bxw_quality)choice;
+        break;
+    case KEY_BUILDER:
+        options->build.builder = (bxw_builder)choice;
+        break;
+    case KEY_LAYOUT:
+        options->build.layout = (bxw_layout)choice;
+        break;
+    case KEY_MODE:
+        options->render.mode = (render_mode)choice;
+        break;
+    case KEY_UP:
+        options->render.up = (up_axis)choice;
+        break;
+    default:
+        options->json |= spec->key == KEY_JSON;
+        options->help |= spec->key == KEY_HELP;
+        options->version |= spec->key == KEY_VERSION;
+    }
+    return true;
+}
+
+static bool take_operands(const command *chosen, int count, char **operands,
+                          command_options *options) {
+    if (count < chosen->min_operands || count > chosen->max_operands) {
+        return FAIL("too %s files; usage: boxwood %s%s",
+                    count < chosen->min_operands ? "few" : "many", chosen->name, chosen->synopsis);
+    }
+    if (count == 2 && strcmp(operands[0], "-") == 0 && strcmp(operands[1], "-") == 0) {
+        return FAIL("only one file can be standard input");
+    }
+    for (int i = 0; i < count; i++) {
+        options->operands[i] = operands[i];
+    }
+    return options->output || !chosen->needs_output || FAIL("%s needs -o FILE", chosen->name);
+}
+
+bool options_parse(const command *chosen, int count, char **arguments, command_options *options) {
+    *options = (command_options){
+        .output = chosen->default_output,
+        .device = {.automatic = true},
+        .build = bxw_build_defaults(),
+        .render = {.mode = RENDER_AO, .width = 960, .height = 720, .samples = 32, .up = UP_Y},
+    };
+    struct option accepted[COUNT_OF(SPECS) + 1] = {0};
+    struct option *next = accepted;
+    for (const option_spec *spec = SPECS; spec < SPECS + COUNT_OF(SPECS); spec++) {
+        if (accepts(chosen, spec)) {
+            int argument = spec->value || spec->choices ? required_argument : no_argument;
+            *next++ = (struct option){spec->name, argument, NULL, spec->key};
+        }
+    }
+    arguments[0] = "boxwood"; // getopt_long starts its messages with this.
+    for (int key = 0; (key = getopt_long(count, arguments, "ho:", accepted, NULL)) != -1;) {
+        if (key == '?') {
+            return false;
+        }
+        const option_spec *spec = SPECS;
+        while (spec->key != key) {
+            spec++;
+        }
+        if (!apply(spec, optarg, options)) {
+            return false;
+        }
+    }
+    return options->help || options->version ||
+           take_operands(chosen, count - optind, arguments + optind, options);
+}

@@ -1,0 +1,44 @@
+// The command line's grammar: what a command accepts, and what the user asked for.
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "device.h"
+#include "io/output.h"
+#include "picture/render.h"
+
+enum { MAX_OPERANDS = 2 };
+
+typedef struct command_options {
+    char *operands[MAX_OPERANDS + 1]; // the input files, then NULL
+    const char *output;
+    device_request device;
+    bxw_build_options build;
+    render_options render;
+    bool json, help, version;
+} command_options;
+
+// Every command takes --help, --version and --output.
+typedef enum option_group {
+    OPTIONS_TREE = 1,
+    OPTIONS_PICTURE = 2,
+    OPTIONS_JSON = 4,
+} option_group;
+
+typedef struct command {
+    const char *name;
+    const char *synopsis; // what follows the name
+    const char *summary;  // one line
+    const char *details;  // whole lines
+    int min_operands, max_operands;
+    unsigned groups; // option_group bits
+    bool needs_output;
+    const char *default_output; // NULL: standard output
+    bool (*run)(const command_options *options, output_file *output);
+} command;
+
+// `arguments[0]` is the command's name.
+bool options_parse(const command *chosen, int count, char **arguments, command_options *options);
+
+void options_print_help(const command *chosen, FILE *stream);
+
+#endif
