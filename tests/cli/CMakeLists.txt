@@ -1,0 +1,16 @@
+add_executable(cli_number_test number_test.c ${PROJECT_SOURCE_DIR}/cli/io/number.c)
+target_include_directories(cli_number_test PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(cli_number_test PRIVATE m)
+add_test(NAME cli_numbers COMMAND cli_number_test)
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+foreach(topic commands csv output pictures ply)
+  add_test(NAME cli_${topic} COMMAND ${Python3_EXECUTABLE} -B -m unittest test_${topic}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(cli_${topic} PROPERTIES ENVIRONMENT BOXWOOD=$<TARGET_FILE:boxwood_cli>)
+  if(NOT Python3_FOUND OR (topic STREQUAL "pictures" AND NOT BOXWOOD_HAS_PNG))
+    set_tests_properties(cli_${topic} PROPERTIES DISABLED TRUE)
+  endif()
+endforeach()
+# These start the program hundreds of times to test files, and CUDA's start-up would dominate.
+set_property(TEST cli_csv cli_output cli_ply APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=)
