@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a make target needs and the machine lacks: system packages by apt, the rest in .deps/.
+# Installs what a make target needs and the machine lacks: packages by apt, the rest in .deps/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
