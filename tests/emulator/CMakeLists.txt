@@ -4,12 +4,8 @@ target_link_libraries(boxwood_emulator PUBLIC Threads::Threads)
 
 # The library, with its CUDA sources compiled as C++ for the emulator. Source properties hold in
 # this directory only, so the real build is not affected.
-get_property(cuda_sources GLOBAL PROPERTY BOXWOOD_CUDA_SOURCES)
-if(NOT cuda_sources)
-  set(cuda_sources ${BOXWOOD_CUDA_SOURCES})
-endif()
-set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
-add_library(boxwood_emulated STATIC ${cuda_sources})
+set_source_files_properties(${BOXWOOD_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+add_library(boxwood_emulated STATIC ${BOXWOOD_CUDA_SOURCES})
 target_link_libraries(boxwood_emulated PUBLIC boxwood_emulator boxwood_portable)
 target_compile_definitions(boxwood_emulated PRIVATE __CUDACC__ __CUDA_ARCH__=900)
 # Kernels read structs as vectors, and carry pragmas that only nvcc knows.

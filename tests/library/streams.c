@@ -1,0 +1,118 @@
+// Streams and graphs, which only a real GPU has.
+#include "calls.h"
+#include "gpu.h"
+
+#include <cuda_runtime_api.h>
+#include <semaphore.h>
+#include <time.h>
+
+static const format ON_GPU = {.placement = ON_DEVICE};
+
+static void copy_vertices(bxw_view to, bxw_view from, int count) {
+    assert_cuda(cudaMemcpyAsync((void *)to.data, from.data, count * sizeof(float[3]),
+                                cudaMemcpyDeviceToDevice, suite.context_options.stream));
+}
+
+static void destroy_graph(void *graph) {
+    cudaGraphDestroy(graph);
+}
+
+static void destroy_executable(void *executable) {
+    cudaGraphExecDestroy(executable);
+}
+
+// This test is the first to be linked, so the process's first queries happen in the capture.
+TEST_ON(GPU_ONLY, a_captured_refit_and_query_replay_on_moved_vertices) {
+    cudaStream_t stream = suite.context_options.stream;
+    mesh shape = sphere(sized(500, 20000));
+    bxw_tree *tree = build(&shape);
+    const bxw_view vertices = vertices_of(&shape, ON_GPU);
+    const batch batches[] = {random_batch(RAYS, &shape, 1000),
+                             random_batch(POINTS, &shape, sized(1000, 100000))};
+    const call calls[] = {prepare_call(&batches[0], ON_GPU), prepare_call(&batches[1], ON_GPU)};
+
+    assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    const bool failed =
+        bxw_tree_refit(suite.context, tree, vertices, shape.vertex_count, &last_error) ||
+        issue_call(suite.context, tree, &calls[0], &last_error) ||
+        issue_call(suite.context, tree, &calls[1], &last_error);
+    cudaGraph_t graph = NULL;
+    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
+    assert_ok(failed ? last_error.status : BXW_OK);
+    assert_cuda(ended);
+    cudaGraphExec_t executable = NULL;
+    assert_cuda(cudaGraphInstantiate(&executable, defer(destroy_graph, graph), 0));
+    defer(destroy_executable, executable);
+
+    for (int replay = 0; replay < 2; replay++) {
+        transform_mesh(&shape, 1, xyz(0.0625, 0, 0));
+        round_mesh(&shape);
+        copy_vertices(vertices, vertices_of(&shape, ON_GPU), shape.vertex_count);
+        assert_cuda(cudaGraphLaunch(executable, stream));
+        assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
+        for (int i = 0; i < COUNT_OF(calls); i++) {
+            assert_same_answers(&batches[i], read_answers(&calls[i]),
+                                baseline_answers(&shape, &batches[i], PLAIN));
+        }
+    }
+}
+
+// Stands for a slow kernel: it holds up the stream until it is opened.
+typedef struct gate {
+    sem_t opened;
+    bool gave_up;
+} gate;
+
+static void wait_at(void *argument) {
+    gate *self = argument;
+    const struct timespec deadline = {.tv_sec = time(NULL) + sized(1, 20)};
+    self->gave_up = sem_timedwait(&self->opened, &deadline) != 0;
+}
+
+static void open_gate(void *argument) {
+    sem_post(&((gate *)argument)->opened);
+    gpu.wait(suite.context_options.stream);
+}
+
+// Builds, queries and drops a tree, none of which waits.
+static void queue_job(const bxw_geometry *geometry, const call *prepared) {
+    bxw_build_options options = suite.build_options;
+    options.deferred = true;
+    bxw_tree *tree = NULL;
+    assert_ok(bxw_tree_build(suite.context, geometry, &options, &tree, &last_error));
+    assert_ok(bxw_tree_refit(suite.context, tree, geometry->vertices, geometry->vertex_count,
+                             &last_error));
+    assert_ok(issue_call(suite.context, tree, prepared, &last_error));
+    bxw_tree_destroy(tree);
+}
+
+TEST_ON(GPU_ONLY, work_follows_the_callers_stream_and_does_not_wait_for_it) {
+    const mesh shape = soup(sized(500, 20000)), other = soup(shape.face_count);
+    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        const bxw_geometry geometry = geometry_of(&other, ON_GPU);
+        const bxw_view wanted = vertices_of(&shape, ON_GPU), unwanted = vertices_of(&other, ON_GPU);
+        const batch queries = random_batch(kind, &shape, sized(1000, 50000));
+        const call prepared = prepare_call(&queries, ON_GPU),
+                   spare = prepare_call(&queries, ON_GPU);
+        // CUDA itself may wait when it first loads a kernel or grows a pool.
+        queue_job(&geometry, &spare);
+        assert_ok(bxw_context_wait(suite.context, &last_error));
+
+        gate *hold = scratch(1, sizeof *hold);
+        sem_init(&hold->opened, 0, 0);
+        const size_t mark = lifetime_mark();
+        assert_cuda(
+            cudaLaunchHostFunc(suite.context_options.stream, wait_at, defer(open_gate, hold)));
+        copy_vertices(geometry.vertices, wanted, shape.vertex_count);
+        queue_job(&geometry, &prepared);
+        // The second job reuses the input and the first tree's memory.
+        copy_vertices(geometry.vertices, unwanted, shape.vertex_count);
+        queue_job(&geometry, &spare);
+        release_to(mark);
+
+        // Under compute-sanitizer, launches may wait.
+        assert_true(suite.small || !hold->gave_up);
+        assert_same_answers(&queries, read_answers(&prepared),
+                            baseline_answers(&shape, &queries, PLAIN));
+    }
+}

@@ -1,0 +1,193 @@
+#include "calls.h"
+
+static void destroy_context(void *context) {
+    bxw_context_destroy(context);
+}
+
+static void destroy_tree(void *tree) {
+    bxw_tree_destroy(tree);
+}
+
+bxw_context *new_context(const bxw_context_options *options) {
+    bxw_context *context = NULL;
+    assert_ok(bxw_context_create(options, &context, &last_error));
+    return defer(destroy_context, context);
+}
+
+bxw_context *cpu_context(int thread_count) {
+    bxw_context_options options = bxw_context_defaults();
+    options.thread_count = thread_count;
+    return new_context(&options);
+}
+
+bxw_view vertices_of(const mesh *shape, format how) {
+    const table vertices = {shape->vertices, sizeof(vec), shape->vertex_count, 3};
+    return input_array(vertices, how.real, how).view;
+}
+
+bxw_geometry geometry_of(const mesh *shape, format how) {
+    const table faces = {shape->faces, sizeof *shape->faces, shape->face_count, 3};
+    const bxw_view indices = input_array(faces, integer_type(how), how).view;
+    return (bxw_geometry){vertices_of(shape, how), shape->vertex_count, indices, shape->face_count};
+}
+
+bxw_tree *build_on(bxw_context *context, bxw_geometry geometry, const bxw_build_options *options) {
+    bxw_tree *tree = NULL;
+    assert_ok(bxw_tree_build(context, &geometry, options, &tree, &last_error));
+    defer(destroy_tree, tree);
+    assert_ok(bxw_tree_validate(context, tree, &last_error));
+    return tree;
+}
+
+bxw_tree *build_as(const mesh *shape, format how) {
+    return build_on(suite.context, geometry_of(shape, how), &suite.build_options);
+}
+
+bxw_tree *build(const mesh *shape) {
+    return build_as(shape, PLAIN);
+}
+
+void refit(bxw_tree *tree, const mesh *shape, format how) {
+    const bxw_view vertices = vertices_of(shape, how);
+    assert_ok(bxw_tree_refit(suite.context, tree, vertices, shape->vertex_count, &last_error));
+    assert_ok(bxw_tree_check(suite.context, tree, &last_error));
+    assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
+}
+
+bxw_tree_info describe(const bxw_tree *tree) {
+    bxw_tree_info info;
+    assert_ok(bxw_tree_describe(suite.context, tree, &info, &last_error));
+    return info;
+}
+
+enum { FOR_RAYS = 1 << RAYS, FOR_POINTS = 1 << POINTS, FOR_BOTH = FOR_RAYS | FOR_POINTS };
+
+static const struct {
+    size_t offset;
+    int columns, kinds;
+    enum { REAL, INTEGER, FLAG } element;
+} output_fields[OUTPUT_COUNT] = {
+    [OUTPUT_VALUE] = {offsetof(answer, value), 1, FOR_BOTH, REAL},
+    [OUTPUT_FACE] = {offsetof(answer, face), 1, FOR_BOTH, INTEGER},
+    [OUTPUT_UV] = {offsetof(answer, u), 2, FOR_BOTH, REAL},
+    [OUTPUT_NORMAL] = {offsetof(answer, normal), 3, FOR_BOTH, REAL},
+    [OUTPUT_POINT] = {offsetof(answer, point), 3, FOR_POINTS, REAL},
+    [OUTPUT_FRONT] = {offsetof(answer, front), 1, FOR_RAYS, FLAG},
+    [OUTPUT_OCCLUDED] = {offsetof(answer, occluded), 1, FOR_RAYS, FLAG},
+    [OUTPUT_STEPS] = {offsetof(answer, steps), 1, FOR_RAYS, INTEGER},
+};
+
+static bxw_view input_field(const batch *queries, size_t offset, int columns, format how) {
+    const table values = {(char *)queries->queries + offset, sizeof(query), queries->count,
+                          columns};
+    return input_array(values, offset == offsetof(query, ignore) ? integer_type(how) : how.real,
+                       how)
+        .view;
+}
+
+static bxw_view optional_field(const batch *queries, size_t offset, double absent, format how) {
+    for (int i = 0; i < queries->count; i++) {
+        if (*(const double *)((const char *)&queries->queries[i] + offset) != absent) {
+            return input_field(queries, offset, 1, how);
+        }
+    }
+    return (bxw_view){0};
+}
+
+call prepare_call(const batch *queries, format how) {
+    const bxw_view origins = input_field(queries, offsetof(query, origin), 3, how);
+    const bxw_view limits = optional_field(queries, offsetof(query, limit), INFINITY, how);
+    call made = {.kind = queries->kind,
+                 .rays = {.count = queries->count, .origins = origins, .t_max = limits},
+                 .points = {queries->count, origins, limits}};
+    if (queries->kind == RAYS) {
+        made.rays.directions = input_field(queries, offsetof(query, direction), 3, how);
+        made.rays.t_min = optional_field(queries, offsetof(query, t_min), 0, how);
+        made.rays.ignore = optional_field(queries, offsetof(query, ignore), -1, how);
+    }
+    const bxw_type types[] = {[REAL] = how.real_output,
+                              [INTEGER] = how.integer == BXW_INT64 ? BXW_INT64 : BXW_INT32,
+                              [FLAG] = BXW_UINT8};
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        if (output_fields[i].kinds >> queries->kind & 1 && !(how.omitted >> i & 1)) {
+            const table shape = {.rows = queries->count, .columns = output_fields[i].columns};
+            made.outputs[i] = output_array(shape, types[output_fields[i].element], how);
+        }
+    }
+    return made;
+}
+
+bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *prepared,
+                      bxw_error *error) {
+    const array *out = prepared->outputs;
+    if (prepared->kind == POINTS) {
+        const bxw_closest closest = {out[OUTPUT_VALUE].view, out[OUTPUT_FACE].view,
+                                     out[OUTPUT_POINT].view, out[OUTPUT_UV].view,
+                                     out[OUTPUT_NORMAL].view};
+        return bxw_tree_closest_point(context, tree, &prepared->points, &closest, error);
+    }
+    const bxw_hits hits = {out[OUTPUT_VALUE].view,  out[OUTPUT_FACE].view,  out[OUTPUT_UV].view,
+                           out[OUTPUT_NORMAL].view, out[OUTPUT_FRONT].view, out[OUTPUT_STEPS].view};
+    const bxw_status status = bxw_tree_raycast(context, tree, &prepared->rays, &hits, error);
+    if (status != BXW_OK || !out[OUTPUT_OCCLUDED].block) {
+        return status;
+    }
+    return bxw_tree_occluded(context, tree, &prepared->rays, out[OUTPUT_OCCLUDED].view, error);
+}
+
+answer *read_answers(const call *finished) {
+    const int count = (int)finished->points.count;
+    answer *answers = scratch(count, sizeof *answers);
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        if (finished->outputs[i].block) {
+            read_array(&finished->outputs[i],
+                       (table){(char *)answers + output_fields[i].offset, sizeof *answers, count,
+                               output_fields[i].columns});
+        }
+    }
+    return answers;
+}
+
+answer *answers_to(bxw_context *context, const bxw_tree *tree, const call *prepared) {
+    assert_ok(issue_call(context, tree, prepared, &last_error));
+    if (prepared->points.positions.memory == BXW_MEMORY_DEVICE) {
+        assert_ok(bxw_context_wait(context, &last_error));
+    }
+    return read_answers(prepared);
+}
+
+answer *ask_as(const bxw_tree *tree, const batch *queries, format how) {
+    const call prepared = prepare_call(queries, how);
+    return answers_to(suite.context, tree, &prepared);
+}
+
+answer *ask(const bxw_tree *tree, const batch *queries) {
+    return ask_as(tree, queries, PLAIN);
+}
+
+answer ask_one(const bxw_tree *tree, query_kind kind, query asked) {
+    const answer found = *ask(tree, &(batch){&asked, 1, kind});
+    assert_exactly(found.occluded, kind == RAYS && !is_miss(&found));
+    return found;
+}
+
+answer *baseline_answers(const mesh *shape, const batch *queries, format how) {
+    bxw_build_options options = bxw_build_defaults();
+    options.builder = BXW_BUILDER_LBVH;
+    options.layout = BXW_LAYOUT_BINARY;
+    bxw_context *context = cpu_context(1);
+    const call prepared = prepare_call(queries, how);
+    return answers_to(context, build_on(context, geometry_of(shape, how), &options), &prepared);
+}
+
+void assert_matches_baseline(bxw_context *context, const bxw_tree *tree, const mesh *shape,
+                             int query_count) {
+    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        const size_t mark = lifetime_mark();
+        const batch queries = random_batch(kind, shape, query_count);
+        const call prepared = prepare_call(&queries, PLAIN);
+        assert_same_answers(&queries, answers_to(context, tree, &prepared),
+                            baseline_answers(shape, &queries, PLAIN));
+        release_to(mark);
+    }
+}

@@ -1,0 +1,67 @@
+// Calls into the library for meshes and batches. Unless a function returns a status, the call must
+// succeed, and every tree that is built or refitted is validated.
+#ifndef TESTS_CALLS_H
+#define TESTS_CALLS_H
+
+#include "array.h"
+#include "batch.h"
+#include "suite.h"
+
+#define PLAIN ((format){0})
+
+bxw_context *new_context(const bxw_context_options *options);
+bxw_context *cpu_context(int thread_count);
+
+// ---- Trees
+
+bxw_view vertices_of(const mesh *shape, format how);
+bxw_geometry geometry_of(const mesh *shape, format how);
+bxw_tree *build_on(bxw_context *context, bxw_geometry geometry, const bxw_build_options *options);
+// These use the context, builder and layout under test.
+bxw_tree *build_as(const mesh *shape, format how);
+bxw_tree *build(const mesh *shape);
+void refit(bxw_tree *tree, const mesh *shape, format how);
+bxw_tree_info describe(const bxw_tree *tree);
+
+// ---- Queries
+
+typedef enum output {
+    OUTPUT_VALUE,
+    OUTPUT_FACE,
+    OUTPUT_UV,
+    OUTPUT_NORMAL,
+    OUTPUT_POINT,
+    OUTPUT_FRONT,
+    OUTPUT_OCCLUDED,
+    OUTPUT_STEPS,
+    OUTPUT_COUNT,
+} output;
+
+// A batch in the library's terms. An optional input is absent if no query needs it.
+typedef struct call {
+    query_kind kind;
+    bxw_rays rays;
+    bxw_points points;
+    array outputs[OUTPUT_COUNT];
+} call;
+
+call prepare_call(const batch *queries, format how);
+// Rays get both bxw_tree_raycast and bxw_tree_occluded. Any thread may call this.
+bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *prepared,
+                      bxw_error *error);
+// Does not wait.
+answer *read_answers(const call *finished);
+
+// Waits only if the library need not: when a call's arrays may all be on the device.
+answer *answers_to(bxw_context *context, const bxw_tree *tree, const call *prepared);
+answer *ask_as(const bxw_tree *tree, const batch *queries, format how);
+answer *ask(const bxw_tree *tree, const batch *queries);
+answer ask_one(const bxw_tree *tree, query_kind kind, query asked);
+
+// The answers that every device and tree must repeat: those of one CPU thread on one fixed tree.
+answer *baseline_answers(const mesh *shape, const batch *queries, format how);
+// Compares a tree with the baseline on random rays and points.
+void assert_matches_baseline(bxw_context *context, const bxw_tree *tree, const mesh *shape,
+                             int query_count);
+
+#endif

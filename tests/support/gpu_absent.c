@@ -1,0 +1,3 @@
+#include "gpu.h"
+
+const gpu_runtime gpu = {0};
