@@ -25,7 +25,7 @@ extern "C" {
 // The most faces, and the most vertices, in one tree.
 #define BXW_MAX_FACES ((int64_t)1 << 30)
 #define BXW_MAX_VERTICES (((int64_t)1 << 32) - 1)
-// The largest coordinate. A mesh beyond it is refused; in a query, a larger one counts as infinite.
+// The largest coordinate. A build refuses a larger one; to a refit or a query it is infinite.
 #define BXW_MAX_COORDINATE 1e36
 
 // ---- Errors
@@ -173,12 +173,11 @@ BXW_API bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geom
                                   bxw_error *error);
 
 // Moves the vertices and keeps the topology. Their count and type must be those of the build.
-// With vertices in device memory it does not wait, and keeps faults for bxw_tree_check.
 // No other call may use the tree meanwhile.
 BXW_API bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
                                   int64_t vertex_count, bxw_error *error);
 
-// Waits, and reports a fault in the geometry of the build or of the latest refit.
+// Waits, and reports a fault in the geometry that a deferred build was given.
 BXW_API bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bxw_error *error);
 
 // Frees the tree in the order of the stream that built it. Work on other streams that uses the

@@ -218,8 +218,8 @@ template <typename T> T atomicMin(T *address, emulator::Like<T> value) {
 template <typename T> T atomicMax(T *address, emulator::Like<T> value) {
     return emulator::update(address, [=](T old) { return max(old, value); });
 }
-template <typename T> T atomicOr(T *address, emulator::Like<T> value) {
-    return emulator::update(address, [=](T old) { return old | value; });
+template <typename T> T atomicXor(T *address, emulator::Like<T> value) {
+    return emulator::update(address, [=](T old) { return old ^ value; });
 }
 template <typename T> T atomicExch(T *address, emulator::Like<T> value) {
     return emulator::update(address, [=](T) { return value; });

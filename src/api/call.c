@@ -1,0 +1,113 @@
+#include "api/call.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { ALIGNMENT = 256 };
+
+void bxw_call_init(bxw_call *call, bxw_error *error) {
+    call->context = NULL;
+    call->error = error;
+    call->status = BXW_OK;
+    call->entered = false;
+    call->block_count = 0;
+    if (error) {
+        error->status = BXW_OK;
+        error->message[0] = '\0';
+    }
+}
+
+bool bxw_call_begin(bxw_call *call, bxw_context *context, bxw_error *error) {
+    bxw_call_init(call, error);
+    call->context = context;
+    call->entered = bxw_require(call, context, "context") && context->backend->enter(call);
+    return call->entered;
+}
+
+void bxw_call_rewind(bxw_call *call, int block_count) {
+    while (call->block_count > block_count) {
+        bxw_release(call->context, call->blocks[--call->block_count]);
+    }
+}
+
+bxw_status bxw_call_end(bxw_call *call) {
+    bxw_call_rewind(call, 0);
+    if (call->entered) {
+        call->context->backend->leave(call);
+    }
+    return call->status;
+}
+
+bool bxw_fail(bxw_call *call, bxw_status status, const char *format, ...) {
+    if (call->status != BXW_OK) {
+        return false;
+    }
+    call->status = status;
+    if (call->error) {
+        call->error->status = status;
+        va_list arguments;
+        va_start(arguments, format);
+        (void)vsnprintf(call->error->message, sizeof call->error->message, format, arguments);
+        va_end(arguments);
+    }
+    return false;
+}
+
+bool bxw_require(bxw_call *call, const void *pointer, const char *name) {
+    return pointer || bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is NULL", name);
+}
+
+static const bxw_allocator *allocator_of(const bxw_context *context, bxw_memory memory) {
+    return memory == BXW_MEMORY_HOST ? &context->options.host_allocator
+                                     : &context->options.device_allocator;
+}
+
+static size_t aligned(size_t bytes) {
+    return (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+bool bxw_allocate(bxw_call *call, bxw_block *block, bxw_memory memory, size_t bytes) {
+    const bxw_context_options *options = &call->context->options;
+    const bxw_allocator *allocator = allocator_of(call->context, memory);
+    *block = (bxw_block){NULL, aligned(bytes), memory};
+    if (!bytes) {
+        return true;
+    }
+    block->pointer = allocator->allocate(allocator->user, block->bytes, ALIGNMENT, options->stream);
+    const bool on_gpu = memory == BXW_MEMORY_DEVICE && options->device.kind == BXW_DEVICE_CUDA;
+    return block->pointer || bxw_fail(call, BXW_ERROR_MEMORY, "out of %s memory: %zu bytes needed",
+                                      on_gpu ? "device" : "host", block->bytes);
+}
+
+void bxw_release(const bxw_context *context, bxw_block block) {
+    if (block.pointer) {
+        const bxw_allocator *allocator = allocator_of(context, block.memory);
+        allocator->release(allocator->user, block.pointer, block.bytes, context->options.stream);
+    }
+}
+
+bool bxw_allocate_parts(bxw_call *call, bxw_block *block, bxw_memory memory, const bxw_part *parts,
+                        size_t part_count) {
+    size_t bytes = 0;
+    for (size_t k = 0; k < part_count; k++) {
+        bytes += aligned(parts[k].bytes);
+    }
+    block = block ? block : &call->blocks[call->block_count++];
+    if (!bxw_allocate(call, block, memory, bytes)) {
+        return false;
+    }
+    char *next = block->pointer;
+    for (size_t k = 0; k < part_count; k++) {
+        if (parts[k].bytes) {
+            memcpy(parts[k].address, (const void *)&next, sizeof next);
+            next += aligned(parts[k].bytes);
+        }
+    }
+    return true;
+}
+
+bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes) {
+    const bxw_backend *backend = call->context->backend;
+    return !bytes || (backend->copy(call, target, source, bytes) && backend->wait(call));
+}

@@ -1,0 +1,121 @@
+// Devices and contexts.
+#include <stdlib.h>
+
+#include "api/call.h"
+
+static void *host_allocate(void *user, size_t bytes, size_t alignment, void *stream) {
+    (void)user;
+    (void)stream;
+    return aligned_alloc(alignment, bytes);
+}
+
+static void host_release(void *user, void *pointer, size_t bytes, void *stream) {
+    (void)user;
+    (void)bytes;
+    (void)stream;
+    free(pointer);
+}
+
+static const bxw_backend *backend_of(bxw_call *call, bxw_device device) {
+    if (device.kind == BXW_DEVICE_CUDA) {
+        return &bxw_cuda_backend;
+    }
+    if (device.kind != BXW_DEVICE_CPU) {
+        bxw_fail(call, BXW_ERROR_ARGUMENT, "device kind %d is neither CPU nor CUDA", (int)device.kind);
+        return NULL;
+    }
+    if (device.index != 0) {
+        bxw_fail(call, BXW_ERROR_NO_DEVICE, "the CPU is device 0, not %d", device.index);
+        return NULL;
+    }
+    return &bxw_cpu_backend;
+}
+
+bxw_status bxw_cuda_device_count(int *count, bxw_error *error) {
+    bxw_call call;
+    bxw_call_init(&call, error);
+    if (bxw_require(&call, count, "count")) {
+        *count = 0;
+        bxw_cuda_count(&call, count);
+    }
+    return call.status;
+}
+
+bxw_status bxw_device_describe(bxw_device device, bxw_device_info *info, bxw_error *error) {
+    bxw_call call;
+    bxw_call_init(&call, error);
+    const bxw_backend *backend = backend_of(&call, device);
+    if (backend && bxw_require(&call, info, "info")) {
+        backend->describe(&call, device.index, info);
+    }
+    return call.status;
+}
+
+bxw_context_options bxw_context_defaults(void) {
+    return (bxw_context_options){.device = {BXW_DEVICE_CPU, 0}};
+}
+
+static bool check_allocator(bxw_call *call, const bxw_allocator *allocator, const char *name) {
+    return !allocator->allocate == !allocator->release ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s needs both allocate and release", name);
+}
+
+static bool check_options(bxw_call *call, const bxw_context_options *options) {
+    if (options->thread_count < 0) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "thread_count is %d; it must not be negative",
+                        options->thread_count);
+    }
+    return check_allocator(call, &options->host_allocator, "host_allocator") &&
+           check_allocator(call, &options->device_allocator, "device_allocator");
+}
+
+bxw_status bxw_context_create(const bxw_context_options *options, bxw_context **context,
+                              bxw_error *error) {
+    bxw_call call;
+    bxw_call_init(&call, error);
+    if (!bxw_require(&call, (const void *)context, "context")) {
+        return call.status;
+    }
+    *context = NULL;
+    bxw_context draft = {.options = options ? *options : bxw_context_defaults(), .references = 1};
+    draft.backend = backend_of(&call, draft.options.device);
+    if (!draft.backend || !check_options(&call, &draft.options)) {
+        return call.status;
+    }
+    if (!draft.options.host_allocator.allocate) {
+        draft.options.host_allocator = (bxw_allocator){host_allocate, host_release, NULL};
+    }
+    call.context = &draft;
+    if (!bxw_allocate(&call, &draft.block, BXW_MEMORY_HOST, sizeof draft + draft.backend->state_bytes)) {
+        return call.status;
+    }
+    call.context = draft.block.pointer;
+    *call.context = draft;
+    call.context->state = call.context + 1;
+    if (draft.backend->open(&call)) {
+        *context = call.context;
+    } else {
+        bxw_release(&draft, draft.block);
+    }
+    return call.status;
+}
+
+bxw_status bxw_context_wait(bxw_context *context, bxw_error *error) {
+    bxw_call call;
+    if (bxw_call_begin(&call, context, error)) {
+        context->backend->wait(&call);
+    }
+    return bxw_call_end(&call);
+}
+
+void bxw_context_retain(bxw_context *context) {
+    __atomic_fetch_add(&context->references, 1, __ATOMIC_RELAXED);
+}
+
+void bxw_context_destroy(bxw_context *context) {
+    if (context && __atomic_sub_fetch(&context->references, 1, __ATOMIC_ACQ_REL) == 0) {
+        context->backend->close(context);
+        const bxw_context last = *context;
+        bxw_release(&last, last.block);
+    }
+}

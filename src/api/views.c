@@ -1,0 +1,141 @@
+#include "api/views.h"
+
+#include <inttypes.h>
+
+#define TYPE(name) (1U << BXW_##name)
+
+static const struct {
+    unsigned types;
+    const char *names;
+} kinds[] = {
+    [BXW_KIND_REAL] = {TYPE(FLOAT32) | TYPE(FLOAT64), "float32 or float64"},
+    [BXW_KIND_INDEX] = {~(TYPE(FLOAT32) | TYPE(FLOAT64)), "of an integer type"},
+    [BXW_KIND_ID] = {TYPE(INT32) | TYPE(INT64), "int32 or int64"},
+    [BXW_KIND_FLAG] = {TYPE(UINT8), "uint8"},
+};
+
+// 0 for a value that is no type.
+static int64_t type_bytes(bxw_type type) {
+    static const int64_t bytes[] = {
+        [BXW_FLOAT32] = 4, [BXW_FLOAT64] = 8, [BXW_UINT8] = 1, [BXW_INT16] = 2,  [BXW_UINT16] = 2,
+        [BXW_INT32] = 4,   [BXW_UINT32] = 4,  [BXW_INT64] = 8, [BXW_UINT64] = 8,
+    };
+    return (size_t)type < BXW_LENGTH(bytes) ? bytes[type] : 0;
+}
+
+bxw_view bxw_host_view(const void *data, bxw_type type, int columns) {
+    return (bxw_view){data, columns * type_bytes(type), type_bytes(type), type, BXW_MEMORY_HOST};
+}
+
+bxw_view bxw_device_view(const void *data, bxw_type type, int columns) {
+    bxw_view view = bxw_host_view(data, type, columns);
+    view.memory = BXW_MEMORY_DEVICE;
+    return view;
+}
+
+bool bxw_view_is_foreign(const bxw_context *context, bxw_view view) {
+    return view.data && view.memory == BXW_MEMORY_HOST &&
+           context->options.device.kind != BXW_DEVICE_CPU;
+}
+
+static bool check_memory(bxw_call *call, const bxw_binding *binding) {
+    const bxw_context *context = call->context;
+    const bxw_view view = binding->view;
+    if (view.memory != BXW_MEMORY_HOST && view.memory != BXW_MEMORY_DEVICE) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in neither host nor device memory",
+                        binding->name);
+    }
+    return context->backend->check_memory(call, binding->name, view.data, view.memory);
+}
+
+bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows) {
+    const bxw_view view = binding->view;
+    const char *name = binding->name;
+    if (!view.data) {
+        return binding->role != BXW_ROLE_REQUIRED || !rows || bxw_require(call, view.data, name);
+    }
+    const int64_t bytes = type_bytes(view.type);
+    if (!bytes || !(kinds[binding->kind].types >> view.type & 1U)) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s must be %s", name, kinds[binding->kind].names);
+    }
+    const int64_t column_stride = binding->columns > 1 ? view.column_stride : bytes;
+    if ((uintptr_t)view.data % (uintptr_t)bytes || view.row_stride % bytes || column_stride % bytes) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT,
+                        "%s is not aligned: its address and strides must be multiples of %" PRId64
+                        " bytes",
+                        name, bytes);
+    }
+    if (binding->role == BXW_ROLE_OUTPUT && (!column_stride || (rows > 1 && !view.row_stride))) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is an output, so its strides must not be 0",
+                        name);
+    }
+    return !rows || check_memory(call, binding);
+}
+
+static bxw_array array_from(bxw_view view, int64_t first) {
+    char *data = view.data ? (char *)view.data + (first * view.row_stride) : NULL;
+    return (bxw_array){data, view.row_stride, view.column_stride, view.type, 0};
+}
+
+static void copy_elements(const bxw_array *target, const bxw_array *source, int64_t rows,
+                          int columns) {
+    const size_t bytes = (size_t)type_bytes(source->type);
+    for (int64_t row = 0; row < rows; row++) {
+        for (int column = 0; column < columns; column++) {
+            // The common size is spelled out, so that its copy is one move.
+            if (bytes == 4) {
+                memcpy(array_element(target, row, column), array_element(source, row, column), 4);
+            } else {
+                memcpy(array_element(target, row, column), array_element(source, row, column), bytes);
+            }
+        }
+    }
+}
+
+// Copies between the caller's rows and the packed rows on the device, in the binding's direction.
+static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+    const bxw_view packed_view = bxw_host_view(NULL, binding->view.type, binding->columns);
+    const size_t bytes = (size_t)(rows * packed_view.row_stride);
+    const bxw_array callers = array_from(binding->view, first);
+    bxw_array packed = array_from(packed_view, 0);
+    const bool strided = (rows > 1 && callers.row_stride != packed.row_stride) ||
+                         (binding->columns > 1 && callers.column_stride != packed.column_stride);
+    bxw_block block = {0};
+    if (strided && !bxw_allocate(call, &block, BXW_MEMORY_HOST, bytes)) {
+        return false;
+    }
+    packed.data = strided ? block.pointer : callers.data;
+    bool copied;
+    if (binding->role == BXW_ROLE_OUTPUT) {
+        copied = bxw_copy_now(call, packed.data, binding->array->data, bytes);
+        copy_elements(&callers, &packed, strided && copied ? rows : 0, binding->columns);
+    } else {
+        copy_elements(&packed, &callers, strided ? rows : 0, binding->columns);
+        copied = bxw_copy_now(call, binding->array->data, packed.data, bytes);
+    }
+    bxw_release(call->context, block);
+    return copied;
+}
+
+bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+    bxw_array *array = binding->array;
+    const double fallback = array->constant;
+    *array = array_from(binding->view, first);
+    array->constant = fallback;
+    if (!rows || !bxw_view_is_foreign(call->context, binding->view)) {
+        return true;
+    }
+    const bool repeats = binding->role != BXW_ROLE_OUTPUT && !array->row_stride;
+    const bxw_view packed = bxw_device_view(NULL, array->type, binding->columns);
+    rows = repeats ? 1 : rows;
+    array->row_stride = repeats ? 0 : packed.row_stride;
+    array->column_stride = packed.column_stride;
+    const bxw_part part = BXW_PART(array->data, rows * packed.row_stride);
+    return bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &part, 1) &&
+           (binding->role == BXW_ROLE_OUTPUT || transfer(call, binding, first, rows));
+}
+
+bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+    return binding->role != BXW_ROLE_OUTPUT || !bxw_view_is_foreign(call->context, binding->view) ||
+           transfer(call, binding, first, rows);
+}

@@ -1,0 +1,92 @@
+// What the API asks of a device. Functions that return bool report failure through the call.
+#ifndef BOXWOOD_BACKEND_H
+#define BOXWOOD_BACKEND_H
+
+#include "boxwood/boxwood.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// One public call: where it runs, how it stands, and the scratch memory that it will give back.
+typedef struct bxw_call bxw_call;
+
+struct bxw_order_job;
+struct bxw_binary_job;
+struct bxw_collapse_job;
+struct bxw_wide_refit_job;
+struct bxw_keep_job;
+struct bxw_ray_job;
+struct bxw_point_job;
+
+typedef struct bxw_backend {
+    size_t state_bytes;
+    bool (*describe)(bxw_call *call, int index, bxw_device_info *info);
+    // Sets the context's state, and its device allocator if the user gave none.
+    bool (*open)(bxw_call *call);
+    void (*close)(bxw_context *context);
+    // Around every call on an open context.
+    bool (*enter)(bxw_call *call);
+    void (*leave)(bxw_call *call);
+
+    // Fails unless the array `name` is in `memory`, and the device can use it there.
+    bool (*check_memory)(bxw_call *call, const char *name, const void *pointer, bxw_memory memory);
+    // In any direction, in the order of the stream.
+    bool (*copy)(bxw_call *call, void *target, const void *source, size_t bytes);
+    bool (*wait)(bxw_call *call);
+
+    size_t (*order_team_bytes)(const bxw_context *context);
+    bool (*order)(bxw_call *call, const struct bxw_order_job *job);
+    bool (*lbvh)(bxw_call *call, const struct bxw_binary_job *job);
+    bool (*collapse)(bxw_call *call, const struct bxw_collapse_job *job);
+    bool (*refit_binary)(bxw_call *call, const struct bxw_binary_job *job);
+    bool (*refit_wide)(bxw_call *call, const struct bxw_wide_refit_job *job);
+    bool (*keep_vertices)(bxw_call *call, const struct bxw_keep_job *job);
+
+    bool (*rays)(bxw_call *call, const struct bxw_ray_job *job);
+    bool (*points)(bxw_call *call, const struct bxw_point_job *job);
+} bxw_backend;
+
+extern const bxw_backend bxw_cpu_backend;
+extern const bxw_backend bxw_cuda_backend;
+bool bxw_cuda_count(bxw_call *call, int *count);
+
+typedef struct bxw_block {
+    void *pointer;
+    size_t bytes;
+    bxw_memory memory;
+} bxw_block;
+
+struct bxw_context {
+    bxw_context_options options; // with both allocators filled in
+    const bxw_backend *backend;
+    void *state; // the back end's
+    bxw_block block; // holds the context and the state
+    int references;
+};
+
+enum { BXW_CALL_BLOCKS = 32 };
+
+struct bxw_call {
+    bxw_context *context;
+    bxw_error *error;
+    bxw_status status;
+    bool entered;
+    int outer_device; // the back end's
+    int block_count;
+    bxw_block blocks[BXW_CALL_BLOCKS];
+};
+
+// Records the call's first failure. Returns false.
+bool bxw_fail(bxw_call *call, bxw_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// On a CPU context, device memory is host memory.
+bool bxw_allocate(bxw_call *call, bxw_block *block, bxw_memory memory, size_t bytes);
+void bxw_release(const bxw_context *context, bxw_block block);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,66 @@
+// Memory that the threads of one build step share.
+#ifndef BOXWOOD_BUILD_ATOMIC_H
+#define BOXWOOD_BUILD_ATOMIC_H
+
+#include "boxwood/detail/scalar.h"
+
+BXW_SHARED uint32_t atomic_peek(const uint32_t *word) {
+    return BXW_DEVICE_OR_HOST(*word, __atomic_load_n(word, __ATOMIC_RELAXED));
+}
+
+BXW_SHARED uint32_t atomic_add(uint32_t *word, uint32_t value) {
+    return BXW_DEVICE_OR_HOST(atomicAdd(word, value),
+                              __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
+}
+
+// Looks first, because most values do not lower a minimum and a load is cheaper than an atomic.
+#ifdef __CUDA_ARCH__
+#define ATOMIC_LOWER(type, word, value)                                                            \
+    if ((value) < __ldcg(word)) {                                                                  \
+        atomicMin(word, value);                                                                    \
+    }
+#else
+#define ATOMIC_LOWER(type, word, value)                                                            \
+    type seen = __atomic_load_n(word, __ATOMIC_RELAXED);                                           \
+    while ((value) < seen && !__atomic_compare_exchange_n(word, &seen, value, true,                \
+                                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {   \
+    }
+#endif
+
+BXW_SHARED void atomic_lower(uint32_t *word, uint32_t value) {
+    ATOMIC_LOWER(uint32_t, word, value);
+}
+
+BXW_SHARED void atomic_lower64(unsigned long long *word, unsigned long long value) {
+    ATOMIC_LOWER(unsigned long long, word, value);
+}
+
+// Two threads meet at a word by flipping its lowest bit, which leaves it ready for the next meeting.
+// The second to come gets true, and sees what the first wrote before through load_fresh.
+BXW_SHARED bool atomic_meet(uint32_t *word) {
+#ifdef __CUDA_ARCH__
+    __threadfence();
+    const bool second = atomicXor(word, 1U) & 1U;
+    if (second) {
+        __threadfence();
+    }
+    return second;
+#else
+    return __atomic_fetch_xor(word, 1U, __ATOMIC_ACQ_REL) & 1U;
+#endif
+}
+
+// Copies whole 16-byte words that other threads of the running kernel may have written.
+BXW_SHARED void load_fresh(void *target, const void *source, size_t bytes) {
+#ifdef __CUDA_ARCH__
+    BXW_UNROLL
+    for (size_t word = 0; word < bytes / 16; word++) {
+        const uint4 value = __ldcg((const uint4 *)source + word);
+        memcpy((char *)target + (16 * word), &value, 16);
+    }
+#else
+    memcpy(target, source, bytes);
+#endif
+}
+
+#endif

@@ -1,0 +1,110 @@
+// The CPU as a device.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cpu/cpu.h"
+
+// The best instruction set that the processor has, up to the one that BOXWOOD_CPU names.
+static const bxw_cpu_queries *choose_queries(bxw_call *call) {
+    const char *cap = getenv("BOXWOOD_CPU"); // NOLINT(concurrency-mt-unsafe): only read
+    cap = cap && *cap ? cap : "avx512";
+    const bool avx512 = strcmp(cap, "avx512") == 0;
+    const bool avx2 = avx512 || strcmp(cap, "avx2") == 0;
+    if (!avx2 && strcmp(cap, "baseline") != 0) {
+        bxw_fail(call, BXW_ERROR_ARGUMENT, "BOXWOOD_CPU is \"%s\", not one of: baseline, avx2, avx512",
+                 cap);
+        return NULL;
+    }
+#ifdef __x86_64__
+    if (avx2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2")) {
+        return avx512 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                       __builtin_cpu_supports("avx512bw")
+                   ? &bxw_cpu_avx512
+                   : &bxw_cpu_avx2;
+    }
+#endif
+    return &bxw_cpu_baseline;
+}
+
+static bool describe(bxw_call *call, int index, bxw_device_info *info) {
+    (void)index;
+    const bxw_cpu_queries *queries = choose_queries(call);
+    if (queries) {
+        (void)snprintf(info->name, sizeof info->name, "CPU (%s)", queries->name);
+        info->processor_count = bxw_core_count();
+        info->memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    }
+    return queries != NULL;
+}
+
+static bool open_context(bxw_call *call) {
+    bxw_context_options *options = &call->context->options;
+    bxw_cpu *cpu = call->context->state;
+    options->device_allocator = options->host_allocator;
+    bxw_pool_open(&cpu->pool, options->thread_count);
+    cpu->queries = choose_queries(call);
+    return cpu->queries != NULL;
+}
+
+static void close_context(bxw_context *context) {
+    bxw_pool_close(bxw_cpu_pool(context));
+}
+
+// Work is done when its function returns, and there is no current device to set.
+static bool ready(bxw_call *call) {
+    (void)call;
+    return true;
+}
+
+static void leave(bxw_call *call) {
+    (void)call;
+}
+
+static bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_memory memory) {
+    (void)pointer;
+    return memory == BXW_MEMORY_HOST ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in device memory, but the context is on the CPU",
+                    name);
+}
+
+static bool copy(bxw_call *call, void *target, const void *source, size_t bytes) {
+    (void)call;
+    memcpy(target, source, bytes);
+    return true;
+}
+
+static bool rays(bxw_call *call, const struct bxw_ray_job *job) {
+    bxw_cpu *cpu = call->context->state;
+    cpu->queries->rays(&cpu->pool, job);
+    return true;
+}
+
+static bool points(bxw_call *call, const struct bxw_point_job *job) {
+    bxw_cpu *cpu = call->context->state;
+    cpu->queries->points(&cpu->pool, job);
+    return true;
+}
+
+const bxw_backend bxw_cpu_backend = {
+    .state_bytes = sizeof(bxw_cpu),
+    .describe = describe,
+    .open = open_context,
+    .close = close_context,
+    .enter = ready,
+    .leave = leave,
+    .check_memory = check_memory,
+    .copy = copy,
+    .wait = ready,
+    .order_team_bytes = bxw_cpu_order_team_bytes,
+    .order = bxw_cpu_order,
+    .lbvh = bxw_cpu_lbvh,
+    .collapse = bxw_cpu_collapse,
+    .refit_binary = bxw_cpu_refit_binary,
+    .refit_wide = bxw_cpu_refit_wide,
+    .keep_vertices = bxw_cpu_keep_vertices,
+    .rays = rays,
+    .points = points,
+};

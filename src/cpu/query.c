@@ -1,0 +1,83 @@
+// The batch queries on the CPU. This file is compiled once for each instruction set, BXW_CPU_LEVEL.
+#include "cpu/cpu.h"
+#include "query/points.h"
+#include "query/rays.h"
+
+enum { QUERY_GRAIN = 256 };
+
+BXW_SHARED void trace(bxw_layout layout, const bxw_ray_job *job, uint32_t first, uint32_t end) {
+    const bxw_tree_view tree = job->batch.tree;
+    const bool any_hit = job->occluded.data != NULL;
+    for (uint32_t ray = first; ray < end; ray++) {
+        bxw_ray_walk walk;
+        bxw_ray_stack stack;
+        int32_t steps = 0;
+        for (rays_start(layout, job, ray, &walk); !bxw_ray_done(&walk); steps++) {
+            if (walk.pending) {
+                bxw_ray_test_face(&walk, tree, any_hit);
+            } else {
+                bxw_ray_visit_node(layout, &walk, &stack, tree);
+            }
+        }
+        rays_store(job, ray, walk.winner, steps, any_hit);
+    }
+}
+
+static void ray_range(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_ray_job *job = argument;
+    if (job->batch.layout == BXW_LAYOUT_BINARY) {
+        trace(BXW_LAYOUT_BINARY, job, first, end);
+    } else {
+        trace(BXW_LAYOUT_WIDE8, job, first, end);
+    }
+    for (uint32_t ray = first; job->batch.winners && ray < end; ray++) {
+        rays_finish_step(job, ray);
+    }
+}
+
+BXW_SHARED void search(bxw_layout layout, const bxw_point_job *job, uint32_t first, uint32_t end) {
+    const bxw_tree_view tree = job->batch.tree;
+    bxw_nearest_walk walk = {.winner.record = BXW_NONE};
+    for (uint32_t turn = first; turn < end; turn++) {
+        bxw_nearest_stack stack;
+        const uint32_t query = points_start(job, turn, &walk);
+        while (!bxw_nearest_done(&walk)) {
+            if (walk.candidate != BXW_NONE) {
+                bxw_nearest_measure(&walk, tree);
+            } else if (walk.next.first == BXW_NONE) {
+                bxw_nearest_resume(layout, &walk, &stack, tree);
+            } else if (walk.next.count) {
+                bxw_nearest_screen_face(&walk, tree);
+            } else {
+                bxw_nearest_visit_node(layout, &walk, &stack, tree);
+            }
+        }
+        batch_store_winner(&job->batch, query, walk.winner);
+    }
+}
+
+static void point_range(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_point_job *job = argument;
+    if (job->batch.layout == BXW_LAYOUT_BINARY) {
+        search(BXW_LAYOUT_BINARY, job, first, end);
+    } else {
+        search(BXW_LAYOUT_WIDE8, job, first, end);
+    }
+}
+
+BXW_CPU_TASK(points_finish_step)
+
+static void rays(bxw_pool *pool, const bxw_ray_job *job) {
+    bxw_pool_run(pool, ray_range, job, job->batch.count, QUERY_GRAIN);
+}
+
+static void points(bxw_pool *pool, const bxw_point_job *job) {
+    bxw_pool_run(pool, point_range, job, job->batch.count, QUERY_GRAIN);
+    if (job->batch.winners) {
+        bxw_pool_run(pool, points_finish_step_range, job, job->batch.count, BXW_CPU_GRAIN);
+    }
+}
+
+#define DEFINE_QUERIES(level) const bxw_cpu_queries bxw_cpu_##level = {#level, rays, points}
+#define EXPAND_QUERIES(level) DEFINE_QUERIES(level)
+EXPAND_QUERIES(BXW_CPU_LEVEL);

@@ -1,0 +1,182 @@
+// A CUDA device: finding it, its memory and its stream.
+#include <stdio.h>
+
+#include "cuda/gpu.cuh"
+
+bool bxw_cuda_check(bxw_call *call, cudaError_t result, const char *action) {
+    if (result == cudaSuccess) {
+        return true;
+    }
+    // The runtime also keeps the error for its next caller, who may be the user.
+    (void)cudaGetLastError();
+    return bxw_fail(call, result == cudaErrorMemoryAllocation ? BXW_ERROR_MEMORY : BXW_ERROR_DEVICE,
+                    "CUDA failed while %s: %s", action, cudaGetErrorString(result));
+}
+
+bool bxw_cuda_count(bxw_call *call, int *count) {
+    const cudaError_t result = cudaGetDeviceCount(count);
+    if (result == cudaSuccess && *count > 0) {
+        return true;
+    }
+    (void)cudaGetLastError();
+    *count = 0;
+    int driver = 0;
+    (void)cudaDriverGetVersion(&driver);
+    return bxw_fail(call, BXW_ERROR_NO_DEVICE, "no CUDA device: %s",
+                    driver ? cudaGetErrorString(result ? result : cudaErrorNoDevice)
+                           : "no NVIDIA driver is installed");
+}
+
+namespace {
+
+bool switch_to(bxw_call *call, int index) {
+    if (!bxw_cuda_check(call, cudaGetDevice(&call->outer_device), "reading the current device")) {
+        return false;
+    }
+    return call->outer_device == index ||
+           bxw_cuda_check(call, cudaSetDevice(index), "selecting the device");
+}
+
+void switch_back(const bxw_call *call, int index) {
+    if (call->outer_device != index) {
+        (void)cudaSetDevice(call->outer_device);
+    }
+}
+
+bool enter(bxw_call *call) {
+    return switch_to(call, call->context->options.device.index);
+}
+
+void leave(bxw_call *call) {
+    switch_back(call, call->context->options.device.index);
+}
+
+// Loads only if this build has code for the device.
+__global__ void probe_kernel() {}
+
+bool describe(bxw_call *call, int index, bxw_device_info *info) {
+    int count = 0;
+    if (!bxw_cuda_count(call, &count)) {
+        return false;
+    }
+    if (index < 0 || index >= count) {
+        return bxw_fail(call, BXW_ERROR_NO_DEVICE, "there is no CUDA device %d: the last is %d", index,
+                        count - 1);
+    }
+    cudaDeviceProp properties;
+    if (!bxw_cuda_check(call, cudaGetDeviceProperties(&properties, index), "describing the device") ||
+        !switch_to(call, index)) {
+        return false;
+    }
+    (void)snprintf(info->name, sizeof info->name, "%.*s", static_cast<int>(sizeof info->name) - 1,
+                   properties.name);
+    info->processor_count = properties.multiProcessorCount;
+    info->memory_bytes = static_cast<int64_t>(properties.totalGlobalMem);
+    cudaFuncAttributes attributes;
+    const cudaError_t result = cudaFuncGetAttributes(&attributes, probe_kernel);
+    (void)cudaGetLastError();
+    switch_back(call, index);
+    return result == cudaSuccess ||
+           bxw_fail(call, BXW_ERROR_NO_DEVICE, "this build cannot run on CUDA device %d (%s, sm_%d%d): %s",
+                    index, info->name, properties.major, properties.minor, cudaGetErrorString(result));
+}
+
+void *pool_allocate(void *user, size_t bytes, size_t /*alignment*/, void *stream) {
+    void *pointer = nullptr;
+    if (cudaMallocFromPoolAsync(&pointer, bytes, static_cast<cudaMemPool_t>(user),
+                                static_cast<cudaStream_t>(stream)) != cudaSuccess) {
+        (void)cudaGetLastError();
+        return nullptr;
+    }
+    return pointer;
+}
+
+void pool_release(void * /*user*/, void *pointer, size_t /*bytes*/, void *stream) {
+    (void)cudaFreeAsync(pointer, static_cast<cudaStream_t>(stream));
+}
+
+// The pool keeps what it has had until the context ends: getting memory from the driver again would
+// take longer than most builds.
+bool open_pool(bxw_call *call) {
+    bxw_context_options *options = &call->context->options;
+    cudaMemPool_t *pool = &gpu_of(call->context)->pool;
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = options->device.index;
+    if (!bxw_cuda_check(call, cudaMemPoolCreate(pool, &properties), "creating a memory pool")) {
+        return false;
+    }
+    uint64_t keep = UINT64_MAX;
+    (void)cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keep);
+    options->device_allocator = {pool_allocate, pool_release, *pool};
+    return true;
+}
+
+bool open_context(bxw_call *call) {
+    const bxw_context_options *options = &call->context->options;
+    bxw_device_info info;
+    if (!describe(call, options->device.index, &info) || !enter(call)) {
+        return false;
+    }
+    *gpu_of(call->context) = {static_cast<uint32_t>(info.processor_count), nullptr};
+    const bool opened = options->device_allocator.allocate || open_pool(call);
+    leave(call);
+    return opened;
+}
+
+void close_context(bxw_context *context) {
+    if (gpu_of(context)->pool) {
+        (void)cudaMemPoolDestroy(gpu_of(context)->pool);
+    }
+}
+
+bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_memory memory) {
+    cudaPointerAttributes attributes;
+    if (!bxw_cuda_check(call, cudaPointerGetAttributes(&attributes, pointer), "looking up an array")) {
+        return false;
+    }
+    const bool on_device = attributes.type == cudaMemoryTypeDevice;
+    if (memory == BXW_MEMORY_HOST ? on_device : attributes.type == cudaMemoryTypeUnregistered) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in %s memory, but its view says %s memory",
+                        name, on_device ? "device" : "host", on_device ? "host" : "device");
+    }
+    const int index = call->context->options.device.index;
+    return !on_device || attributes.device == index ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is on device cuda:%d, but the context is on cuda:%d",
+                    name, attributes.device, index);
+}
+
+bool copy(bxw_call *call, void *target, const void *source, size_t bytes) {
+    return bxw_cuda_check(
+        call, cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_of(call->context)),
+        "copying memory");
+}
+
+bool wait(bxw_call *call) {
+    return bxw_cuda_check(call, cudaStreamSynchronize(stream_of(call->context)),
+                          "waiting for the stream");
+}
+
+} // namespace
+
+const bxw_backend bxw_cuda_backend = {
+    .state_bytes = sizeof(bxw_gpu),
+    .describe = describe,
+    .open = open_context,
+    .close = close_context,
+    .enter = enter,
+    .leave = leave,
+    .check_memory = check_memory,
+    .copy = copy,
+    .wait = wait,
+    .order_team_bytes = bxw_cuda_order_team_bytes,
+    .order = bxw_cuda_order,
+    .lbvh = bxw_cuda_lbvh,
+    .collapse = bxw_cuda_collapse,
+    .refit_binary = bxw_cuda_refit_binary,
+    .refit_wide = bxw_cuda_refit_wide,
+    .keep_vertices = bxw_cuda_keep_vertices,
+    .rays = bxw_cuda_rays,
+    .points = bxw_cuda_points,
+};

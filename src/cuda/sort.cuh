@@ -1,0 +1,233 @@
+// A stable radix sort of keys and items that runs inside a team kernel.
+//
+// A library sort is a series of launches from the host. Inside a kernel, a small sort saves their
+// cost, which is most of its time, and the device can decide by itself to sort again.
+#ifndef BOXWOOD_CUDA_SORT_CUH
+#define BOXWOOD_CUDA_SORT_CUH
+
+#include "cuda/gpu.cuh"
+
+constexpr uint32_t SORT_BITS = 8;
+constexpr uint32_t SORT_DIGITS = 1U << SORT_BITS;
+constexpr uint32_t SORT_WARPS = TEAM_THREADS / WARP;
+constexpr uint32_t SORT_DEPTH = 7; // keys a thread in one tile: as many as shared memory stages
+constexpr uint32_t SORT_TILE = SORT_DEPTH * TEAM_THREADS;
+
+struct sort_shared {
+    uint32_t places[SORT_DIGITS]; // where this block's next key of each digit goes
+    uint32_t starts[SORT_DIGITS + 1];
+    uint16_t warp_counts[SORT_WARPS][SORT_DIGITS];
+    uint32_t staged[SORT_TILE];
+};
+
+// One digit of the sort, as one block sees it.
+struct sort_pass {
+    uint32_t *keys, *items, *sorted_keys, *sorted_items;
+    uint32_t *block_counts; // [block][digit]
+    uint32_t first, end;    // this block's share
+    uint32_t shift;
+};
+
+static __device__ __forceinline__ uint32_t sort_digit(const sort_pass &pass, uint32_t key) {
+    return key >> pass.shift & (SORT_DIGITS - 1);
+}
+
+// Turns a count for each digit into where each digit starts.
+static __device__ __forceinline__ void sort_scan_starts(sort_shared &shared) {
+    constexpr uint32_t EACH = SORT_DIGITS / WARP;
+    __syncthreads();
+    if (threadIdx.x < WARP) {
+        uint32_t *own = &shared.starts[threadIdx.x * EACH];
+        uint32_t ends[EACH];
+        uint32_t total = 0;
+        BXW_UNROLL
+        for (uint32_t k = 0; k < EACH; k++) {
+            ends[k] = total;
+            total += own[k];
+        }
+        uint32_t sum = total;
+        BXW_UNROLL
+        for (uint32_t step = 1; step < WARP; step *= 2) {
+            const uint32_t before = __shfl_up_sync(ALL_LANES, sum, step);
+            sum += threadIdx.x >= step ? before : 0;
+        }
+        BXW_UNROLL
+        for (uint32_t k = 0; k < EACH; k++) {
+            own[k] = sum - total + ends[k];
+        }
+        if (threadIdx.x == WARP - 1) {
+            shared.starts[SORT_DIGITS] = sum;
+        }
+    }
+    __syncthreads();
+}
+
+static __device__ __forceinline__ void sort_count(const sort_pass &pass, sort_shared &shared) {
+    if (threadIdx.x < SORT_DIGITS) {
+        shared.places[threadIdx.x] = shared.starts[threadIdx.x] = 0;
+    }
+    __syncthreads();
+    for (uint32_t tile = pass.first + threadIdx.x; tile < pass.end; tile += SORT_TILE) {
+        uint32_t keys[SORT_DEPTH];
+        BXW_UNROLL
+        for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+            keys[k] = tile + (k * TEAM_THREADS) < pass.end ? pass.keys[tile + (k * TEAM_THREADS)] : 0;
+        }
+        BXW_UNROLL
+        for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+            if (tile + (k * TEAM_THREADS) < pass.end) {
+                atomicAdd(&shared.places[sort_digit(pass, keys[k])], 1U);
+            }
+        }
+    }
+    __syncthreads();
+    if (threadIdx.x < SORT_DIGITS) {
+        pass.block_counts[(blockIdx.x * SORT_DIGITS) + threadIdx.x] = shared.places[threadIdx.x];
+        shared.places[threadIdx.x] = 0;
+    }
+}
+
+// Every block sums all blocks' counts for itself, which is quicker than one more wait for the grid.
+static __device__ __forceinline__ void sort_find_places(const sort_pass &pass, sort_shared &shared) {
+    constexpr uint32_t PARTS = TEAM_THREADS / SORT_DIGITS;
+    constexpr uint32_t BATCH = 12;
+    const uint32_t digit = threadIdx.x % SORT_DIGITS;
+    uint32_t total = 0;
+    uint32_t before = 0;
+    for (uint32_t first = threadIdx.x / SORT_DIGITS; first < gridDim.x; first += PARTS * BATCH) {
+        BXW_UNROLL
+        for (uint32_t k = 0; k < BATCH; k++) {
+            const uint32_t block = first + (k * PARTS);
+            const uint32_t count =
+                block < gridDim.x ? pass.block_counts[(block * SORT_DIGITS) + digit] : 0;
+            total += count;
+            before += block < blockIdx.x ? count : 0;
+        }
+    }
+    atomicAdd(&shared.starts[digit], total);
+    atomicAdd(&shared.places[digit], before);
+    sort_scan_starts(shared);
+    if (threadIdx.x < SORT_DIGITS) {
+        shared.places[digit] += shared.starts[digit];
+    }
+}
+
+// How many of the warp's keys so far have this digit.
+static __device__ __forceinline__ uint32_t sort_warp_rank(uint16_t *counts, uint32_t digit) {
+    uint32_t peers = ALL_LANES;
+    BXW_UNROLL
+    for (uint32_t bit = 0; bit < SORT_BITS; bit++) {
+        const bool set = digit >> bit & 1U;
+        const uint32_t same = __ballot_sync(ALL_LANES, set);
+        peers &= set ? same : ~same;
+    }
+    const uint32_t rank = counts[digit] + bxw_count_bits(peers & bxw_bits_below(warp_lane()));
+    __syncwarp();
+    if (peers >> warp_lane() == 1) {
+        counts[digit] = static_cast<uint16_t>(rank + 1);
+    }
+    __syncwarp();
+    return rank;
+}
+
+// Turns the warps' counts into those of the warps before, and finds the digits' starts in the tile.
+static __device__ __forceinline__ void sort_scan_warps(sort_shared &shared) {
+    __syncthreads();
+    if (threadIdx.x < SORT_DIGITS) {
+        uint32_t sum = 0;
+        BXW_UNROLL
+        for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
+            const uint32_t count = shared.warp_counts[warp][threadIdx.x];
+            shared.warp_counts[warp][threadIdx.x] = static_cast<uint16_t>(sum);
+            sum += count;
+        }
+        shared.starts[threadIdx.x] = sum;
+    }
+    sort_scan_starts(shared);
+}
+
+// Sorts a tile in shared memory first, so that each digit's keys go out side by side.
+static __device__ __forceinline__ void sort_tile(const sort_pass &pass, sort_shared &shared,
+                                                 uint32_t tile) {
+    const uint32_t size = bxw_umin(pass.end - tile, SORT_TILE);
+    const uint32_t depth = (size + TEAM_THREADS - 1) / TEAM_THREADS;
+    const uint32_t own = (threadIdx.x / WARP * WARP * depth) + warp_lane();
+    uint32_t keys[SORT_DEPTH];
+    uint32_t items[SORT_DEPTH];
+    uint32_t ranks[SORT_DEPTH];
+    uint16_t *counts = shared.warp_counts[threadIdx.x / WARP];
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        // Padding ranks after every real key.
+        const bool real = k < depth && own + (k * WARP) < size;
+        keys[k] = real ? pass.keys[tile + own + (k * WARP)] : BXW_NONE;
+        items[k] = real ? pass.items[tile + own + (k * WARP)] : 0;
+    }
+    BXW_UNROLL
+    for (uint32_t digit = 0; digit < SORT_DIGITS; digit += WARP) {
+        counts[digit + warp_lane()] = 0;
+    }
+    __syncwarp();
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        ranks[k] = k < depth ? sort_warp_rank(counts, sort_digit(pass, keys[k])) : 0;
+    }
+    sort_scan_warps(shared);
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        if (k < depth) {
+            ranks[k] += counts[sort_digit(pass, keys[k])] + shared.starts[sort_digit(pass, keys[k])];
+            shared.staged[ranks[k]] = keys[k];
+        }
+    }
+    __syncthreads();
+    uint32_t targets[SORT_DEPTH];
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        const uint32_t rank = threadIdx.x + (k * TEAM_THREADS);
+        targets[k] = 0;
+        if (rank < size) {
+            const uint32_t key = shared.staged[rank];
+            targets[k] = shared.places[sort_digit(pass, key)] + rank - shared.starts[sort_digit(pass, key)];
+            pass.sorted_keys[targets[k]] = key;
+        }
+    }
+    __syncthreads();
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        if (k < depth) {
+            shared.staged[ranks[k]] = items[k];
+        }
+    }
+    if (threadIdx.x < SORT_DIGITS) {
+        shared.places[threadIdx.x] += shared.starts[threadIdx.x + 1] - shared.starts[threadIdx.x];
+    }
+    __syncthreads();
+    BXW_UNROLL
+    for (uint32_t k = 0; k < SORT_DEPTH; k++) {
+        if (threadIdx.x + (k * TEAM_THREADS) < size) {
+            pass.sorted_items[targets[k]] = shared.staged[threadIdx.x + (k * TEAM_THREADS)];
+        }
+    }
+}
+
+// The number of passes is even, so the result is where the input was.
+static __device__ __forceinline__ void sort_pairs(sort_pass pass, uint32_t count) {
+    __shared__ sort_shared shared;
+    const uint32_t share = (count + gridDim.x - 1) / gridDim.x;
+    pass.first = bxw_umin(blockIdx.x * share, count);
+    pass.end = bxw_umin(pass.first + share, count);
+    for (pass.shift = 0; pass.shift < 32; pass.shift += SORT_BITS) {
+        sort_count(pass, shared);
+        grid_wait();
+        sort_find_places(pass, shared);
+        for (uint32_t tile = pass.first; tile < pass.end; tile += SORT_TILE) {
+            sort_tile(pass, shared, tile);
+        }
+        grid_wait();
+        pass = {pass.sorted_keys,  pass.sorted_items, pass.keys, pass.items,
+                pass.block_counts, pass.first,        pass.end,  pass.shift};
+    }
+}
+
+#endif
