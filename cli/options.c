@@ -59,7 +59,7 @@ static const option_spec SPECS[] = {
     {KEY_OUTPUT, 0, "output", "FILE", NULL, "write to FILE; - is standard output"},
     {KEY_JSON, OPTIONS_JSON, "json", NULL, NULL, "write JSON"},
     {KEY_MODE, OPTIONS_PICTURE, "mode", NULL, mode_name, "what to show (default: ao)"},
-    {KEY_SIZE, OPTIONS_PICTURE, "size", "WxH", NULL, "pixels; N is NxN (default: 960x720)"},
+    {KEY_SIZE, OPTIONS_PICTURE, "size", "WxH", NULL, "pixels; N is NxN (default: 800x600)"},
     {KEY_SAMPLES, OPTIONS_PICTURE, "samples", "N", NULL, "occlusion rays a pixel (default: 32)"},
     {KEY_UP, OPTIONS_PICTURE, "up", NULL, up_name, "the axis that points up (default: y)"},
     {KEY_DEVICE, OPTIONS_TREE, "device", DEVICE_CHOICES, NULL,
@@ -201,7 +201,7 @@ bool options_parse(const command *chosen, int count, char **arguments, command_o
         .output = chosen->default_output,
         .device = {.automatic = true},
         .build = bxw_build_defaults(),
-        .render = {.mode = RENDER_AO, .width = 960, .height = 720, .samples = 32, .up = UP_Y},
+        .render = {.mode = RENDER_AO, .width = 800, .height = 600, .samples = 32, .up = UP_Y},
     };
     struct option accepted[COUNT_OF(SPECS) + 1] = {0};
     struct option *next = accepted;

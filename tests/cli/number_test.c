@@ -37,7 +37,7 @@ static void round_trips_in_fewest_digits(double value) {
     expect(strtod(text, NULL) == value, "to round-trip", text);
     parses_like_strtod(text);
     int digits = significant_digits(text);
-    char shorter[NUMBER_MAX_BYTES];
+    char shorter[512];
     snprintf(shorter, sizeof shorter, "%.*g", digits - 1, value);
     expect(digits <= 1 || strtod(shorter, NULL) != value, "to be shortest", text);
 }

@@ -59,10 +59,10 @@ class Tables(CommandTest):
             self.assertIn("standard input has no rows of numbers", result.stderr)
 
     def test_rows_stay_in_order_across_chunks(self):
-        heights = range(1, 300_001)
-        text = "".join(f"0.25,0.5,{height + 1}\r\n" for height in heights)
+        distances = range(1, 300_001)
+        text = "".join(f"-{distance},0,0\r\n" for distance in distances)
         lines = self.run_boxwood("distance", "cube.ply", "-", text=text).stdout.splitlines()
-        self.assertTrue([line.split(",")[0] for line in lines[1:]] == list(map(str, heights)))
+        self.assertTrue([line.split(",")[0] for line in lines[1:]] == list(map(str, distances)))
         self.assert_fails(["distance", "cube.ply", "-"], "line 300001: ", text=text + "?")
 
     def test_unreadable_files_are_named(self):
