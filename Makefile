@@ -55,11 +55,12 @@ bench:
 lint:
 	@tools/install.sh $@
 	$(configure)
+	cmake -S . -B $(BUILD)-cpu -DBOXWOOD_CUDA=OFF
 	@clang-format-22 --dry-run --Werror $(sources) $(headers)
 	ruff format --check
 	ruff check
 	mypy $(filter-out tests/%,$(call files,'*.py'))
-	@tools/tidy.py $(BUILD) $(sources)
+	@tools/tidy.py --build $(BUILD) --build $(BUILD)-cpu $(sources)
 
 format:
 	@tools/install.sh $@
@@ -67,4 +68,4 @@ format:
 	ruff format
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-cpu

@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy, in parallel, on each source in every way that the build compiles it.
+"""Runs clang-tidy, in parallel, on each source in every way that the build compiles it."""
 
-usage: tidy.py BUILD_FOLDER SOURCE...
-"""
-
+import argparse
 import json
 import os
 import shlex
@@ -81,13 +79,24 @@ def is_clean(unit: Unit) -> bool:
 
 
 def main() -> None:
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    sources = {Path(name).resolve() for name in sys.argv[2:]}
-    units = sorted(unit for unit in compiled_units(Path(sys.argv[1])) if unit.source in sources)
-    unbuilt = sources - {unit.source for unit in units}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--build",
+        type=Path,
+        action="append",
+        required=True,
+        help="a configured folder; a later one serves the sources that earlier ones leave out",
+    )
+    parser.add_argument("sources", type=Path, nargs="+")
+    arguments = parser.parse_args()
+
+    unbuilt = {source.resolve() for source in arguments.sources}
+    units: list[Unit] = []
+    for build in arguments.build:
+        units += sorted(unit for unit in compiled_units(build) if unit.source in unbuilt)
+        unbuilt -= {unit.source for unit in units}
     for source in sorted(unbuilt):
-        print(f"{source}: not checked, as this build does not compile it", flush=True)
+        print(f"{source}: not checked, as no build compiles it", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = list(pool.map(is_clean, units))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} compilations are clean")
