@@ -4,7 +4,6 @@
 
 #include "fibre.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <mutex>
 #include <vector>
@@ -17,7 +16,7 @@ struct Warp {
     struct Lane {
         Collective collective;
         unsigned mask, source;
-        int64_t value, result;
+        uint64_t value, result;
     } lanes[WARP_SIZE];
 };
 
@@ -49,7 +48,7 @@ struct Block {
     const Kernel *kernel;
     unsigned running_count;
     std::vector<unsigned> at_barrier;
-    unsigned votes, barrier_result;
+    unsigned met_count; // at the latest barrier
 };
 
 thread_local Block *block;
@@ -59,8 +58,7 @@ unsigned lowest_lane(unsigned mask) {
 }
 
 [[noreturn]] void report_deadlock() {
-    static const char *const names[] = {"syncwarp",   "shuffle",    "vote",       "match",
-                                        "reduce_min", "reduce_max", "reduce_add", "reduce_or"};
+    static const char *const names[] = {"syncwarp", "shuffle", "vote"};
     for (unsigned thread = 0; thread < blockDim.x; thread++) {
         const Warp &warp = block->warps[thread / WARP_SIZE];
         const Warp::Lane &lane = warp.lanes[thread % WARP_SIZE];
@@ -89,62 +87,30 @@ void suspend() {
     run_next(block->threads[threadIdx.x]);
 }
 
-int64_t fold(Collective collective, const Warp &warp, unsigned members) {
-    int64_t total = warp.lanes[lowest_lane(members)].value;
-    while (members &= members - 1) {
-        const int64_t value = warp.lanes[lowest_lane(members)].value;
-        switch (collective) {
-        case Collective::MIN:
-            total = std::min(total, value);
-            break;
-        case Collective::MAX:
-            total = std::max(total, value);
-            break;
-        case Collective::ADD:
-            total += value;
-            break;
-        default:
-            total |= value;
-        }
-    }
-    return total;
-}
-
-template <typename Test> unsigned lanes_where(const Warp &warp, unsigned members, Test test) {
-    unsigned found = 0;
-    for (; members; members &= members - 1) {
-        found |= test(warp.lanes[lowest_lane(members)]) ? members & -members : 0;
-    }
-    return found;
-}
-
 // Ends the collective that `waiter` is in, if every running lane of its mask is in the same one.
 void release_warp(unsigned warp_index, const Warp::Lane &waiter) {
     Warp &warp = block->warps[warp_index];
     const unsigned members = waiter.mask & warp.running;
-    const auto differs = [&](const Warp::Lane &other) {
-        return other.mask != waiter.mask || other.collective != waiter.collective;
-    };
-    if (members & ~warp.waiting || lanes_where(warp, members, differs)) {
+    if (members & ~warp.waiting) {
         return;
     }
+    uint64_t ballot = 0;
+    for (unsigned rest = members; rest; rest &= rest - 1) {
+        const Warp::Lane &lane = warp.lanes[lowest_lane(rest)];
+        if (lane.mask != waiter.mask || lane.collective != waiter.collective) {
+            return;
+        }
+        ballot |= lane.value;
+    }
     warp.waiting &= ~members;
-    const int64_t total = fold(waiter.collective, warp, members);
     for (unsigned index = WARP_SIZE; index-- > 0;) {
-        if (!(members >> index & 1)) {
-            continue;
+        if (members >> index & 1) {
+            Warp::Lane &lane = warp.lanes[index];
+            const uint64_t shuffled =
+                members >> lane.source & 1 ? warp.lanes[lane.source].value : POISON;
+            lane.result = lane.collective == Collective::SHUFFLE ? shuffled : ballot;
+            block->ready.push_front(warp_index * WARP_SIZE + index);
         }
-        Warp::Lane &lane = warp.lanes[index];
-        if (lane.collective == Collective::SHUFFLE) {
-            lane.result = members >> lane.source & 1 ? warp.lanes[lane.source].value
-                                                     : static_cast<int64_t>(POISON);
-        } else if (lane.collective == Collective::MATCH) {
-            lane.result = lanes_where(
-                warp, members, [&](const Warp::Lane &other) { return other.value == lane.value; });
-        } else {
-            lane.result = total;
-        }
-        block->ready.push_front(warp_index * WARP_SIZE + index);
     }
 }
 
@@ -155,8 +121,7 @@ void release_barrier() {
             block->ready.push_front(thread);
         }
         block->at_barrier.clear();
-        block->barrier_result = block->votes;
-        block->votes = 0;
+        block->met_count = block->running_count;
     }
 }
 
@@ -212,7 +177,7 @@ void run_block(const Kernel &kernel) {
     idle_blocks.push_back(block);
 }
 
-int64_t meet_warp(Collective collective, unsigned mask, int64_t value, unsigned source) {
+uint64_t meet_warp(Collective collective, unsigned mask, uint64_t value, unsigned source) {
     const unsigned warp_index = threadIdx.x / WARP_SIZE, index = threadIdx.x % WARP_SIZE;
     if (!(mask >> index & 1)) {
         die("thread %u is not in its own mask %08x", threadIdx.x, mask);
@@ -226,12 +191,11 @@ int64_t meet_warp(Collective collective, unsigned mask, int64_t value, unsigned 
     return lane.result;
 }
 
-unsigned meet_block(bool vote) {
-    block->votes += vote;
+unsigned meet_block() {
     block->at_barrier.push_back(threadIdx.x);
     release_barrier();
     suspend();
-    return block->barrier_result;
+    return block->met_count;
 }
 
 void yield() {

@@ -14,9 +14,6 @@
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
-// Empty, because libstdc++ writes __attribute__((__noinline__)).
-#define __noinline__
-#define __align__(bytes) __attribute__((aligned(bytes)))
 // A host thread runs one block at a time.
 #define __shared__ static thread_local
 // NOLINTEND(bugprone-reserved-identifier)
@@ -54,13 +51,6 @@ struct cudaFuncAttributes {
 template <typename Function>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Function /*kernel*/) {
     attributes->maxThreadsPerBlock = emulator::MAX_BLOCK_SIZE;
-    return cudaSuccess;
-}
-
-template <typename Function>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *block_count, Function /*kernel*/,
-                                                          int /*block_size*/, size_t /*bytes*/) {
-    *block_count = 1;
     return cudaSuccess;
 }
 

@@ -9,14 +9,11 @@
 extern "C" {
 #endif
 
-#define CUDART_VERSION 13000
-
 typedef enum cudaError {
     cudaSuccess,
     cudaErrorInvalidValue,
     cudaErrorMemoryAllocation,
     cudaErrorInvalidConfiguration,
-    cudaErrorInsufficientDriver,
     cudaErrorNoDevice,
     cudaErrorInvalidDevice,
     cudaErrorCooperativeLaunchTooLarge,
@@ -33,18 +30,11 @@ struct cudaDeviceProp {
     int major, minor, multiProcessorCount;
 };
 
-enum cudaDeviceAttr {
-    cudaDevAttrMultiProcessorCount,
-    cudaDevAttrCooperativeLaunch,
-    cudaDevAttrMemoryPoolsSupported,
-};
-
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
-cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 
 // ---- Streams
 
@@ -57,24 +47,12 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 
 // ---- Memory
 
-enum cudaMemcpyKind {
-    cudaMemcpyHostToDevice,
-    cudaMemcpyDeviceToHost,
-    cudaMemcpyDeviceToDevice,
-    cudaMemcpyDefault,
-};
-
-enum cudaMemoryType {
-    cudaMemoryTypeUnregistered,
-    cudaMemoryTypeHost,
-    cudaMemoryTypeDevice,
-    cudaMemoryTypeManaged,
-};
+enum cudaMemcpyKind { cudaMemcpyDefault };
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeDevice };
 
 struct cudaPointerAttributes {
     enum cudaMemoryType type;
     int device;
-    void *devicePointer;
 };
 
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;

@@ -29,12 +29,13 @@ using Kernel = std::function<void()>;
 // Runs every thread of the grid to its end.
 cudaError_t launch(dim3 grid, dim3 block, bool cooperative, const Kernel &kernel);
 
-enum class Collective { SYNC, SHUFFLE, BALLOT, MATCH, MIN, MAX, ADD, OR };
+enum class Collective { SYNC, SHUFFLE, BALLOT };
 
-// Waits for the lanes of `mask` that are still running. SHUFFLE returns the value of `source`.
-int64_t meet_warp(Collective collective, unsigned mask, int64_t value, unsigned source = 0);
-// Waits for the block's threads that are still running, and counts their votes.
-unsigned meet_block(bool vote);
+// Waits for the lanes of `mask` that are still running. SHUFFLE returns the value of lane `source`,
+// and BALLOT the bits of all the values together.
+uint64_t meet_warp(Collective collective, unsigned mask, uint64_t value, unsigned source = 0);
+// Waits for the block's threads that are still running, and returns their number.
+unsigned meet_block();
 void meet_grid();
 // Lets the block's other threads run first.
 void yield();

@@ -47,13 +47,13 @@ void meet_grid() {
     if (!grid_barrier) {
         die("a grid barrier needs a cooperative launch");
     }
-    if (meet_block(true) != blockDim.x) {
+    if (meet_block() != blockDim.x) {
         die("some threads of block %u skip a grid barrier", blockIdx.x);
     }
     if (threadIdx.x == 0) {
         grid_barrier->wait();
     }
-    meet_block(false);
+    meet_block();
 }
 
 cudaError_t launch(dim3 grid, dim3 block, bool cooperative, const Kernel &kernel) {

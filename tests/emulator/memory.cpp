@@ -26,7 +26,7 @@ struct Allocation {
 std::mutex mutex;
 std::map<uintptr_t, Allocation, std::greater<>> allocations;
 
-// The device that holds all these bytes, or HOST.
+// The device that holds all these bytes, or HOST. Dies if they leave an allocation.
 int owner(const void *pointer, size_t bytes) {
     const std::scoped_lock lock(mutex);
     const auto address = reinterpret_cast<uintptr_t>(pointer);
@@ -108,16 +108,12 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t /*stream*/) {
     return cudaFree(pointer);
 }
 
-cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
-    if (bytes == 0) {
-        return cudaSuccess;
+cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind /*kind*/) {
+    if (bytes > 0) {
+        owner(to, bytes);
+        owner(from, bytes);
+        memcpy(to, from, bytes);
     }
-    const bool to_host = owner(to, bytes) == HOST, from_host = owner(from, bytes) == HOST;
-    if (kind != cudaMemcpyDefault && (to_host != (kind == cudaMemcpyDeviceToHost) ||
-                                      from_host != (kind == cudaMemcpyHostToDevice))) {
-        return emulator::fail(cudaErrorInvalidValue);
-    }
-    memcpy(to, from, bytes);
     return cudaSuccess;
 }
 
@@ -136,9 +132,6 @@ cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t /*st
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
     const int device = owner(pointer, 1);
-    *attributes = {cudaMemoryTypeUnregistered, device, nullptr};
-    if (device != HOST) {
-        *attributes = {cudaMemoryTypeDevice, device, const_cast<void *>(pointer)};
-    }
+    *attributes = {device == HOST ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice, device};
     return cudaSuccess;
 }

@@ -57,7 +57,7 @@ cudaError_t cudaGetLastError() {
 }
 
 cudaError_t cudaDriverGetVersion(int *version) {
-    *version = CUDART_VERSION;
+    *version = 13000;
     return cudaSuccess;
 }
 
@@ -81,11 +81,6 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     *properties = {"Emulated GPU", size_t{1} << 32, 9, 0, emulator::MULTIPROCESSOR_COUNT};
-    return check_device(device);
-}
-
-cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
-    *value = attribute == cudaDevAttrMultiProcessorCount ? emulator::MULTIPROCESSOR_COUNT : 1;
     return check_device(device);
 }
 

@@ -68,6 +68,10 @@ static void check_in_double(double size, vec offset, bxw_type mesh_type, bxw_typ
         if (query_type == BXW_FLOAT64) {
             transform_batch(&queries, size * (1 + 0x1p-30), offset);
         }
+        for (int i = 0; i < queries.count; i += 4) {
+            queries.queries[i].t_min = to_float32(size / 64);
+            queries.queries[i].limit = to_float32(size / 4);
+        }
         const answer *found = ask_as(tree, &queries, query_format);
         assert_true(assert_right_answers(&shape, &queries, found, BXW_FLOAT64) > queries.count / 2);
         if (mesh_type == query_type) {

@@ -79,3 +79,15 @@ TEST_ON(GPU_ONLY, a_second_gpu_keeps_its_trees_to_itself_and_is_never_left_curre
     release_to(mark);
     assert_int_equal(gpu.current_device(), 0);
 }
+
+TEST_ON(GPU_ONLY, a_view_must_say_where_its_array_is) {
+    const mesh shape = unit_cube();
+    bxw_tree *tree = build(&shape);
+    const void *vertices = vertices_of(&shape, (format){.placement = ON_DEVICE}).data;
+    assert_fails(bxw_tree_refit(suite.context, tree, bxw_host_view(vertices, BXW_FLOAT32, 3), 8,
+                                &last_error),
+                 BXW_ERROR_ARGUMENT, "device memory");
+    assert_ok(bxw_tree_refit(suite.context, tree, bxw_device_view(vertices, BXW_FLOAT32, 3), 8,
+                             &last_error));
+    assert_matches_baseline(suite.context, tree, &shape, 50);
+}
