@@ -135,8 +135,9 @@ template <typename T> T __shfl_sync(unsigned mask, T value, int source, int widt
 template <typename T> T __shfl_xor_sync(unsigned mask, T value, int flip, int width = 32) {
     return emulator::shuffle(mask, value, emulator::lane() % width ^ flip, width);
 }
-template <typename T> T __shfl_up_sync(unsigned mask, T value, int delta, int width = 32) {
-    return emulator::shuffle(mask, value, emulator::lane() % width - delta, width);
+template <typename T> T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+    return emulator::shuffle(mask, value, emulator::lane() % width - static_cast<int>(delta),
+                             width);
 }
 
 // NOLINTEND(bugprone-reserved-identifier)
