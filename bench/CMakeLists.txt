@@ -18,5 +18,8 @@ if(embree_FOUND)
   target_compile_definitions(boxwood_bench_embree PRIVATE BENCH_EMBREE)
   target_compile_options(boxwood_bench_embree PRIVATE -fno-math-errno)
   target_link_libraries(boxwood_bench_embree PRIVATE bench_common embree Threads::Threads)
+  # conda-forge's Embree needs the newer libstdc++ beside it, which the run path finds but the
+  # linker does not once the system's is on its command line.
+  target_link_options(boxwood_bench_embree PRIVATE LINKER:--allow-shlib-undefined)
   add_dependencies(bench_programs boxwood_bench_embree)
 endif()
