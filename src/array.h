@@ -67,11 +67,16 @@ BXW_SHARED void array_set_real(const bxw_array *array, int64_t row, int column, 
     if (!array->data) {
         return;
     }
-    // Adding zero turns -0 into 0, which devices would not otherwise agree on.
+    // Devices would not otherwise agree on the sign of a zero, or on the bits of a NaN.
     if (array->type == BXW_FLOAT32) {
-        *(float *)array_element(array, row, column) = (float)value + 0.0F;
+        const float narrow = (float)value + 0.0F;
+        *(uint32_t *)array_element(array, row, column) =
+            isnan(narrow) ? 0x7fc00000U : bxw_float_bits(narrow);
     } else {
-        *(double *)array_element(array, row, column) = value + 0.0;
+        uint64_t bits;
+        value += 0.0;
+        memcpy(&bits, &value, sizeof bits);
+        *(uint64_t *)array_element(array, row, column) = isnan(value) ? 0x7ff8ULL << 48 : bits;
     }
 }
 

@@ -60,7 +60,7 @@ typedef struct bxw_block {
 struct bxw_context {
     bxw_context_options options; // with both allocators filled in
     const bxw_backend *backend;
-    void *state; // the back end's
+    void *state;     // the back end's
     bxw_block block; // holds the context and the state
     int references;
 };

@@ -236,7 +236,8 @@ typedef struct bxw_hits {
 BXW_API bxw_status bxw_tree_raycast(bxw_context *context, const bxw_tree *tree,
                                     const bxw_rays *rays, const bxw_hits *hits, bxw_error *error);
 
-// Writes 1 to `occluded`, (count) uint8, for each ray that bxw_tree_raycast finds a hit for, else 0.
+// Writes 1 to `occluded`, (count) uint8, for each ray that bxw_tree_raycast finds a hit for, else
+// 0.
 BXW_API bxw_status bxw_tree_occluded(bxw_context *context, const bxw_tree *tree,
                                      const bxw_rays *rays, bxw_view occluded, bxw_error *error);
 

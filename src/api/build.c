@@ -27,18 +27,20 @@ static bool choose(bxw_call *call, bxw_build_options *options) {
         options->builder = BXW_BUILDER_LBVH;
     }
     if (options->layout == BXW_LAYOUT_AUTO) {
-        options->layout = options->quality == BXW_QUALITY_LOW ? BXW_LAYOUT_BINARY : BXW_LAYOUT_WIDE8;
+        options->layout =
+            options->quality == BXW_QUALITY_LOW ? BXW_LAYOUT_BINARY : BXW_LAYOUT_WIDE8;
     }
     return true;
 }
 
 static bool check_count(bxw_call *call, const char *name, int64_t count, int64_t limit) {
     if (count < 0) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 "; it must not be negative", name,
-                        count);
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 "; it must not be negative",
+                        name, count);
     }
-    return count <= limit || bxw_fail(call, BXW_ERROR_GEOMETRY,
-                                      "%s is %" PRId64 ", but the limit is %" PRId64, name, count, limit);
+    return count <= limit ||
+           bxw_fail(call, BXW_ERROR_GEOMETRY, "%s is %" PRId64 ", but the limit is %" PRId64, name,
+                    count, limit);
 }
 
 static bool open_mesh(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh) {
@@ -67,8 +69,9 @@ bool bxw_order(bxw_call *call, bxw_order_job *job) {
         {(void *)&job->team, backend->order_team_bytes(call->context)},
     };
     bxw_block block;
-    const bool done = bxw_allocate_parts(call, &block, BXW_MEMORY_DEVICE, parts, BXW_LENGTH(parts)) &&
-                      backend->order(call, job);
+    const bool done =
+        bxw_allocate_parts(call, &block, BXW_MEMORY_DEVICE, parts, BXW_LENGTH(parts)) &&
+        backend->order(call, job);
     bxw_release(call->context, block);
     return done;
 }
@@ -78,8 +81,8 @@ static size_t binary_node_count(const bxw_tree *tree) {
 }
 
 static bool allocate_nodes(bxw_call *call, bxw_tree *tree, size_t count) {
-    const bool done =
-        bxw_allocate(call, &tree->node_block, BXW_MEMORY_DEVICE, count * bxw_node_bytes(tree->layout));
+    const bool done = bxw_allocate(call, &tree->node_block, BXW_MEMORY_DEVICE,
+                                   count * bxw_node_bytes(tree->layout));
     tree->nodes = tree->node_block.pointer;
     tree->node_capacity = count;
     return done;

@@ -21,7 +21,8 @@ static const bxw_backend *backend_of(bxw_call *call, bxw_device device) {
         return &bxw_cuda_backend;
     }
     if (device.kind != BXW_DEVICE_CPU) {
-        bxw_fail(call, BXW_ERROR_ARGUMENT, "device kind %d is neither CPU nor CUDA", (int)device.kind);
+        bxw_fail(call, BXW_ERROR_ARGUMENT, "device kind %d is neither CPU nor CUDA",
+                 (int)device.kind);
         return NULL;
     }
     if (device.index != 0) {
@@ -86,7 +87,8 @@ bxw_status bxw_context_create(const bxw_context_options *options, bxw_context **
         draft.options.host_allocator = (bxw_allocator){host_allocate, host_release, NULL};
     }
     call.context = &draft;
-    if (!bxw_allocate(&call, &draft.block, BXW_MEMORY_HOST, sizeof draft + draft.backend->state_bytes)) {
+    if (!bxw_allocate(&call, &draft.block, BXW_MEMORY_HOST,
+                      sizeof draft + draft.backend->state_bytes)) {
         return call.status;
     }
     call.context = draft.block.pointer;

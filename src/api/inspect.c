@@ -64,7 +64,8 @@ static bool slot_in_use(const survey *state, uint32_t node, uint32_t slot) {
     if (state->tree->layout == BXW_LAYOUT_BINARY) {
         return ((const bxw_binary_node *)state->copy.nodes)[node].children[slot].count != 0;
     }
-    return (((const bxw_wide_node *)state->copy.nodes)[node].links.present >> (4 * slot) & 15U) != 0;
+    return (((const bxw_wide_node *)state->copy.nodes)[node].links.present >> (4 * slot) & 15U) !=
+           0;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the depth limit bounds it.
@@ -137,14 +138,17 @@ static bool describe(bxw_call *call, const bxw_tree *tree, bxw_tree_info *info) 
         return false;
     }
     if (state.seen_count != tree->face_count) {
-        return bxw_fail(call, BXW_ERROR_TREE, "the tree reaches %" PRId64 " of its %" PRIu32 " faces",
-                        state.seen_count, tree->face_count);
+        return bxw_fail(call, BXW_ERROR_TREE,
+                        "the tree reaches %" PRId64 " of its %" PRIu32 " faces", state.seen_count,
+                        tree->face_count);
     }
     *info = state.info;
     info->sah_cost = area(bounds) > 0 ? state.weighted_area / area(bounds) : 0;
     for (int axis = 0; axis < 3; axis++) {
-        info->lower[axis] = bxw_component64(header.origin, axis) + bxw_component(bounds.lower, axis);
-        info->upper[axis] = bxw_component64(header.origin, axis) + bxw_component(bounds.upper, axis);
+        info->lower[axis] =
+            bxw_component64(header.origin, axis) + bxw_component(bounds.lower, axis);
+        info->upper[axis] =
+            bxw_component64(header.origin, axis) + bxw_component(bounds.upper, axis);
     }
     return true;
 }

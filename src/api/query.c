@@ -139,7 +139,8 @@ static bool search_points(bxw_call *call, const query *request) {
         bxw_order_job order = {
             .count = job.batch.count, .points = job.positions, .origin = job.batch.origin};
         const bxw_part items = BXW_PART(order.items, order.count);
-        if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &items, 1) || !bxw_order(call, &order)) {
+        if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &items, 1) ||
+            !bxw_order(call, &order)) {
             return false;
         }
         job.order = order.items;
@@ -152,7 +153,8 @@ static void find_closest(bxw_call *call, const bxw_tree *tree, const bxw_points 
     bxw_point_job job = {.max_distance.constant = INFINITY};
     const bxw_binding bindings[] = {
         {"positions", points->positions, 3, BXW_KIND_REAL, BXW_ROLE_REQUIRED, &job.positions},
-        {"max_distance", points->max_distance, 1, BXW_KIND_REAL, BXW_ROLE_OPTIONAL, &job.max_distance},
+        {"max_distance", points->max_distance, 1, BXW_KIND_REAL, BXW_ROLE_OPTIONAL,
+         &job.max_distance},
         {"distance", closest->distance, 1, BXW_KIND_REAL, BXW_ROLE_OUTPUT, &job.batch.measure},
         {"face", closest->face, 1, BXW_KIND_ID, BXW_ROLE_OUTPUT, &job.batch.face},
         {"point", closest->point, 3, BXW_KIND_REAL, BXW_ROLE_OUTPUT, &job.point},

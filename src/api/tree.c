@@ -47,7 +47,8 @@ bool bxw_tree_read_header(bxw_call *call, const bxw_tree *tree, bxw_header *head
     }
     if (~faults.too_large) {
         return bxw_fail(call, BXW_ERROR_GEOMETRY,
-                        "face %llu uses vertex %" PRIu32 ", which is beyond the coordinate limit of %g",
+                        "face %llu uses vertex %" PRIu32
+                        ", which is beyond the coordinate limit of %g",
                         faults.too_large >> 32, (uint32_t)faults.too_large, BXW_MAX_COORDINATE);
     }
     return true;
@@ -93,7 +94,8 @@ static bool refit(bxw_call *call, bxw_tree *tree, bxw_view vertices, int64_t ver
                         tree->vertex_type == BXW_FLOAT32 ? "float32" : "float64");
     }
     const bxw_backend *backend = call->context->backend;
-    return bxw_binding_open(call, &binding, 0, vertex_count) && refit_nodes(call, tree, keep.mesh) &&
+    return bxw_binding_open(call, &binding, 0, vertex_count) &&
+           refit_nodes(call, tree, keep.mesh) &&
            (!keep.vertices || backend->keep_vertices(call, &keep)) &&
            (!bxw_view_is_foreign(call->context, vertices) || backend->wait(call));
 }

@@ -56,10 +56,12 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
     }
     const int64_t bytes = type_bytes(view.type);
     if (!bytes || !(kinds[binding->kind].types >> view.type & 1U)) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s must be %s", name, kinds[binding->kind].names);
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s must be %s", name,
+                        kinds[binding->kind].names);
     }
     const int64_t column_stride = binding->columns > 1 ? view.column_stride : bytes;
-    if ((uintptr_t)view.data % (uintptr_t)bytes || view.row_stride % bytes || column_stride % bytes) {
+    if ((uintptr_t)view.data % (uintptr_t)bytes || view.row_stride % bytes ||
+        column_stride % bytes) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT,
                         "%s is not aligned: its address and strides must be multiples of %" PRId64
                         " bytes",
@@ -86,7 +88,8 @@ static void copy_elements(const bxw_array *target, const bxw_array *source, int6
             if (bytes == 4) {
                 memcpy(array_element(target, row, column), array_element(source, row, column), 4);
             } else {
-                memcpy(array_element(target, row, column), array_element(source, row, column), bytes);
+                memcpy(array_element(target, row, column), array_element(source, row, column),
+                       bytes);
             }
         }
     }

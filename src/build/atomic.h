@@ -35,8 +35,8 @@ BXW_SHARED void atomic_lower64(unsigned long long *word, unsigned long long valu
     ATOMIC_LOWER(unsigned long long, word, value);
 }
 
-// Two threads meet at a word by flipping its lowest bit, which leaves it ready for the next meeting.
-// The second to come gets true, and sees what the first wrote before through load_fresh.
+// Two threads meet at a word by flipping its lowest bit, which leaves it ready for the next
+// meeting. The second to come gets true, and sees what the first wrote before through load_fresh.
 BXW_SHARED bool atomic_meet(uint32_t *word) {
 #ifdef __CUDA_ARCH__
     __threadfence();

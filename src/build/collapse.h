@@ -81,7 +81,8 @@ BXW_SHARED void collapse_open(const bxw_collapse_job *job, uint32_t source, uint
             const uint32_t lane = octet_lane(l);
             if (opens && (lane == (greatest & 7U) || lane == size)) {
                 children[l] = collapse_load(job, node, lane == size);
-                priorities[l] = collapse_priority(children[l], level, (greatest >> 3 & 7U) + 1, lane);
+                priorities[l] =
+                    collapse_priority(children[l], level, (greatest >> 3 & 7U) + 1, lane);
                 links[l] = children[l].link;
             }
         }
@@ -109,9 +110,10 @@ BXW_SHARED void collapse_assign_slots(const bxw_binary_child children[OCTET_SIZE
     bxw_vec offsets[OCTET_SIZE];
     OCTET_EACH(l) {
         const bxw_box box = bxw_binary_box(children[l]);
-        offsets[l] = bxw_box_is_empty(box)
-                         ? bxw_vec_make(0, 0, 0)
-                         : bxw_scale(bxw_subtract(bxw_box_centre(box), bxw_box_centre(all)), shrink);
+        offsets[l] =
+            bxw_box_is_empty(box)
+                ? bxw_vec_make(0, 0, 0)
+                : bxw_scale(bxw_subtract(bxw_box_centre(box), bxw_box_centre(all)), shrink);
         slots[l] = BXW_NONE;
     }
     uint32_t free_slots = 0xffU;
@@ -196,12 +198,14 @@ BXW_SHARED void collapse_step(const bxw_collapse_job *job, uint32_t level, uint3
     }
 
     const bxw_wide_grid grid = wide_grid_make(all);
-    const uint32_t leaves_end = links.first_record + bxw_count_bits(links.present & ~BXW_WIDE_INNER);
+    const uint32_t leaves_end =
+        links.first_record + bxw_count_bits(links.present & ~BXW_WIDE_INNER);
     OCTET_EACH(l) {
         wide_store_box(&job->nodes[index], grid, slots[l], boxes[l]);
         const bxw_link link = bxw_wide_link(links, slots[l]);
         if (inner_counts[l]) {
-            const bxw_wide_links task = {children[l].link, leaves_end + records_before[l], 0, index};
+            const bxw_wide_links task = {children[l].link, leaves_end + records_before[l], 0,
+                                         index};
             job->nodes[link.first].links = task;
         } else if (link.count) {
             collapse_store_faces(job, children[l].link, &job->faces[link.first]);

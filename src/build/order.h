@@ -122,8 +122,9 @@ BXW_SHARED void order_joint_step(const bxw_order_job *job, const order_round *ro
         (!round->index || job->joints[place] >> 1 >= ORDER_FIRST_POSITION_LEVEL)) {
         // Equal keys compare by position, so coincident faces still form a shallow tree.
         const uint32_t change = key ^ keys[place - 1];
-        const uint32_t level = change ? (round->index * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change)
-                                      : ORDER_FIRST_POSITION_LEVEL + 29 - bxw_lowest_bit(place);
+        const uint32_t level = change
+                                   ? (round->index * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change)
+                                   : ORDER_FIRST_POSITION_LEVEL + 29 - bxw_lowest_bit(place);
         job->joints[place] = level << 1;
     }
     if (place >= ORDER_CROWD && key == keys[place - ORDER_CROWD]) {
@@ -155,7 +156,8 @@ BXW_SHARED uint32_t order_run_reach(const uint32_t *key, int64_t direction, uint
 BXW_SHARED bxw_link order_run(const bxw_order_job *job, const order_round *round, uint32_t place) {
     const uint32_t *key = order_keys(job, round->index - 1) + place;
     const uint32_t before = order_run_reach(key, -1, place);
-    const bxw_link run = {place - before, before + 1 + order_run_reach(key, 1, job->count - 1 - place)};
+    const bxw_link run = {place - before,
+                          before + 1 + order_run_reach(key, 1, job->count - 1 - place)};
     return run;
 }
 

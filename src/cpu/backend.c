@@ -13,8 +13,8 @@ static const bxw_cpu_queries *choose_queries(bxw_call *call) {
     const bool avx512 = strcmp(cap, "avx512") == 0;
     const bool avx2 = avx512 || strcmp(cap, "avx2") == 0;
     if (!avx2 && strcmp(cap, "baseline") != 0) {
-        bxw_fail(call, BXW_ERROR_ARGUMENT, "BOXWOOD_CPU is \"%s\", not one of: baseline, avx2, avx512",
-                 cap);
+        bxw_fail(call, BXW_ERROR_ARGUMENT,
+                 "BOXWOOD_CPU is \"%s\", not one of: baseline, avx2, avx512", cap);
         return NULL;
     }
 #ifdef __x86_64__
@@ -66,8 +66,8 @@ static void leave(bxw_call *call) {
 static bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_memory memory) {
     (void)pointer;
     return memory == BXW_MEMORY_HOST ||
-           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in device memory, but the context is on the CPU",
-                    name);
+           bxw_fail(call, BXW_ERROR_ARGUMENT,
+                    "%s is in device memory, but the context is on the CPU", name);
 }
 
 static bool copy(bxw_call *call, void *target, const void *source, size_t bytes) {

@@ -36,7 +36,8 @@ ROUND_TASK(order_run_bounds_step)
 ROUND_TASK(order_rekey_step)
 
 #define TEAM_EACH(step, team, round, count)                                                        \
-    bxw_pool_run((team)->pool, step##_of_range, &(round_job){(team)->job, round}, count, BXW_CPU_GRAIN)
+    bxw_pool_run((team)->pool, step##_of_range, &(round_job){(team)->job, round}, count,           \
+                 BXW_CPU_GRAIN)
 
 static void centre_range(const void *argument, uint32_t first, uint32_t end) {
     const bxw_order_job *job = argument;
@@ -97,8 +98,9 @@ static void team_sort(const order_team *team, uint32_t *keys, uint32_t *spare_ke
             }
         }
         bxw_pool_run(team->pool, scatter_share, &pass, job->count, share);
-        pass = (sort_pass){pass.sorted_keys,        pass.sorted_items, pass.keys,  pass.items,
-                           pass.shift + DIGIT_BITS, share,             pass.places};
+        pass = (sort_pass){pass.sorted_keys, pass.sorted_items,       pass.keys,
+                           pass.items,       pass.shift + DIGIT_BITS, share,
+                           pass.places};
     }
 }
 

@@ -11,8 +11,8 @@ int bxw_core_count(void) {
 
 void bxw_pool_open(bxw_pool *pool, int thread_count) {
     thread_count = thread_count ? thread_count : bxw_core_count();
-    *pool = (bxw_pool){.thread_count =
-                           thread_count < BXW_POOL_MAX_THREADS ? thread_count : BXW_POOL_MAX_THREADS};
+    *pool = (bxw_pool){.thread_count = thread_count < BXW_POOL_MAX_THREADS ? thread_count
+                                                                           : BXW_POOL_MAX_THREADS};
 }
 
 static void run_ranges(bxw_task *task, const void *job, uint64_t count, uint64_t grain,

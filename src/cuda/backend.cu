@@ -60,11 +60,12 @@ bool describe(bxw_call *call, int index, bxw_device_info *info) {
         return false;
     }
     if (index < 0 || index >= count) {
-        return bxw_fail(call, BXW_ERROR_NO_DEVICE, "there is no CUDA device %d: the last is %d", index,
-                        count - 1);
+        return bxw_fail(call, BXW_ERROR_NO_DEVICE, "there is no CUDA device %d: the last is %d",
+                        index, count - 1);
     }
     cudaDeviceProp properties;
-    if (!bxw_cuda_check(call, cudaGetDeviceProperties(&properties, index), "describing the device") ||
+    if (!bxw_cuda_check(call, cudaGetDeviceProperties(&properties, index),
+                        "describing the device") ||
         !switch_to(call, index)) {
         return false;
     }
@@ -77,8 +78,9 @@ bool describe(bxw_call *call, int index, bxw_device_info *info) {
     (void)cudaGetLastError();
     switch_back(call, index);
     return result == cudaSuccess ||
-           bxw_fail(call, BXW_ERROR_NO_DEVICE, "this build cannot run on CUDA device %d (%s, sm_%d%d): %s",
-                    index, info->name, properties.major, properties.minor, cudaGetErrorString(result));
+           bxw_fail(call, BXW_ERROR_NO_DEVICE,
+                    "this build cannot run on CUDA device %d (%s, sm_%d%d): %s", index, info->name,
+                    properties.major, properties.minor, cudaGetErrorString(result));
 }
 
 void *pool_allocate(void *user, size_t bytes, size_t /*alignment*/, void *stream) {
@@ -133,7 +135,8 @@ void close_context(bxw_context *context) {
 
 bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_memory memory) {
     cudaPointerAttributes attributes;
-    if (!bxw_cuda_check(call, cudaPointerGetAttributes(&attributes, pointer), "looking up an array")) {
+    if (!bxw_cuda_check(call, cudaPointerGetAttributes(&attributes, pointer),
+                        "looking up an array")) {
         return false;
     }
     const bool on_device = attributes.type == cudaMemoryTypeDevice;
@@ -143,8 +146,9 @@ bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_mem
     }
     const int index = call->context->options.device.index;
     return !on_device || attributes.device == index ||
-           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is on device cuda:%d, but the context is on cuda:%d",
-                    name, attributes.device, index);
+           bxw_fail(call, BXW_ERROR_ARGUMENT,
+                    "%s is on device cuda:%d, but the context is on cuda:%d", name,
+                    attributes.device, index);
 }
 
 bool copy(bxw_call *call, void *target, const void *source, size_t bytes) {

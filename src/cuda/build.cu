@@ -47,7 +47,8 @@ constexpr uint32_t TOP_LEVELS = 3;
 // Calls step(node) in an octet for each node of a level; an octet with none gets BXW_NONE. Warps
 // take their turns across the blocks, so that a small level spreads over all multiprocessors.
 template <typename Step>
-__device__ __forceinline__ void each_node(uint32_t level, uint32_t first, uint32_t count, Step step) {
+__device__ __forceinline__ void each_node(uint32_t level, uint32_t first, uint32_t count,
+                                          Step step) {
     constexpr uint32_t WARP_OCTETS = WARP / BXW_WIDE_SLOTS;
     const uint32_t blocks = level < TOP_LEVELS ? 1 : gridDim.x;
     const uint32_t warp = (threadIdx.x / WARP * blocks) + blockIdx.x;

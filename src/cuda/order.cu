@@ -36,7 +36,8 @@ TEAM_FUNCTION bxw_box warp_union(bxw_box box) {
         for (float &value : values) {
             value = __shfl_xor_sync(ALL_LANES, value, step);
         }
-        box = bxw_box_union(box, {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}});
+        box = bxw_box_union(box,
+                            {{values[0], values[1], values[2]}, {values[3], values[4], values[5]}});
     }
     return box;
 }
@@ -69,7 +70,8 @@ TEAM_FUNCTION bxw_box team_centre_bounds(const order_team *team) {
 
 TEAM_FUNCTION void team_sort(const order_team *team, uint32_t *keys, uint32_t *spare_keys) {
     const bxw_order_job *job = team->job;
-    sort_pairs({keys, job->items, spare_keys, job->spare_items, static_cast<uint32_t *>(job->team), 0, 0, 0},
+    sort_pairs({keys, job->items, spare_keys, job->spare_items, static_cast<uint32_t *>(job->team),
+                0, 0, 0},
                job->count);
 }
 

@@ -35,10 +35,11 @@ template <bxw_layout layout, bool any_hit> struct ray_lane {
 
     // Lanes with faces left over sit out the next node, rather than hold up the warp.
     __device__ __forceinline__ void advance(const bxw_ray_job &job, bxw_ray_stack *stack) {
-        for (uint32_t k = 0; k < job.batch.tune[2]; k++)
-        if (!walk.pending && !done()) {
-            bxw_ray_visit_node(layout, &walk, stack, job.batch.tree);
-            steps++;
+        for (uint32_t k = 0; k < job.batch.tune[2]; k++) {
+            if (!walk.pending && !done()) {
+                bxw_ray_visit_node(layout, &walk, stack, job.batch.tree);
+                steps++;
+            }
         }
         do {
             if (walk.pending) {
@@ -68,7 +69,9 @@ template <bxw_layout layout> struct point_lane {
     }
 
     __device__ __forceinline__ uint32_t start(const bxw_point_job &job, uint32_t turn) {
-        if (!job.batch.tune[4]) walk.winner.record = BXW_NONE;
+        if (!job.batch.tune[4]) {
+            walk.winner.record = BXW_NONE;
+        }
         return points_start(&job, turn, &walk);
     }
 
@@ -88,8 +91,11 @@ template <bxw_layout layout> struct point_lane {
                 if (walk.next.first == BXW_NONE) {
                     bxw_nearest_resume(layout, &walk, stack, tree);
                 }
-            } while (warp_count(walk.next.count && walk.candidate == BXW_NONE) >= job.batch.tune[1]);
-            if (warp_count(walk.candidate != BXW_NONE) >= job.batch.tune[5]) break;
+            } while (warp_count(walk.next.count && walk.candidate == BXW_NONE) >=
+                     job.batch.tune[1]);
+            if (warp_count(walk.candidate != BXW_NONE) >= job.batch.tune[5]) {
+                break;
+            }
         }
     }
 
@@ -144,15 +150,22 @@ __global__ void __launch_bounds__(QUERY_THREADS, QUERY_BLOCKS)
     }
 }
 
-template <typename Lane> bool launch_queries(bxw_call *call, const typename Lane::job_type *job0, const char *name, const char *fallback) {
-    auto copy = *job0; auto *job = &copy; uint32_t *t = copy.batch.tune;
-    sscanf(getenv(name) ? getenv(name) : fallback, "%u,%u,%u,%u,%u,%u", t, t+1, t+2, t+3, t+4, t+5);
+template <typename Lane>
+bool launch_queries(bxw_call *call, const typename Lane::job_type *job0, const char *name,
+                    const char *fallback) {
+    auto copy = *job0;
+    auto *job = &copy;
+    uint32_t *t = copy.batch.tune;
+    sscanf(getenv(name) ? getenv(name) : fallback, "%u,%u,%u,%u,%u,%u", t, t + 1, t + 2, t + 3,
+           t + 4, t + 5);
     const uint32_t wanted = blocks_for(job->batch.count, QUERY_THREADS);
-    const uint32_t blocks = bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * QUERY_BLOCKS);
+    const uint32_t blocks =
+        bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * QUERY_BLOCKS);
     return (blocks == wanted ||
-            bxw_cuda_check(call,
-                           cudaMemsetAsync(job->batch.cursor, 0, sizeof(uint32_t), stream_of(call->context)),
-                           "clearing a counter")) &&
+            bxw_cuda_check(
+                call,
+                cudaMemsetAsync(job->batch.cursor, 0, sizeof(uint32_t), stream_of(call->context)),
+                "clearing a counter")) &&
            launch(call, query_kernel<Lane>, *job, blocks, QUERY_THREADS);
 }
 
@@ -173,9 +186,10 @@ bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job) {
 }
 
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job) {
-    const bool searched = job->batch.layout == BXW_LAYOUT_BINARY
-                              ? launch_queries<point_lane<BXW_LAYOUT_BINARY>>(call, job, "TP", "8,8,2,32,1,8")
-                              : launch_queries<point_lane<BXW_LAYOUT_WIDE8>>(call, job, "TP", "8,8,2,32,1,8");
-    return searched && (!job->batch.winners ||
-                        launch_each<bxw_point_job, points_finish_step>(call, job, job->batch.count));
+    const bool searched =
+        job->batch.layout == BXW_LAYOUT_BINARY
+            ? launch_queries<point_lane<BXW_LAYOUT_BINARY>>(call, job, "TP", "8,8,2,32,1,8")
+            : launch_queries<point_lane<BXW_LAYOUT_WIDE8>>(call, job, "TP", "8,8,2,32,1,8");
+    return searched && (!job->batch.winners || launch_each<bxw_point_job, points_finish_step>(
+                                                   call, job, job->batch.count));
 }

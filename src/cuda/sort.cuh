@@ -71,7 +71,8 @@ static __device__ __forceinline__ void sort_count(const sort_pass &pass, sort_sh
         uint32_t keys[SORT_DEPTH];
         BXW_UNROLL
         for (uint32_t k = 0; k < SORT_DEPTH; k++) {
-            keys[k] = tile + (k * TEAM_THREADS) < pass.end ? pass.keys[tile + (k * TEAM_THREADS)] : 0;
+            keys[k] =
+                tile + (k * TEAM_THREADS) < pass.end ? pass.keys[tile + (k * TEAM_THREADS)] : 0;
         }
         BXW_UNROLL
         for (uint32_t k = 0; k < SORT_DEPTH; k++) {
@@ -88,7 +89,8 @@ static __device__ __forceinline__ void sort_count(const sort_pass &pass, sort_sh
 }
 
 // Every block sums all blocks' counts for itself, which is quicker than one more wait for the grid.
-static __device__ __forceinline__ void sort_find_places(const sort_pass &pass, sort_shared &shared) {
+static __device__ __forceinline__ void sort_find_places(const sort_pass &pass,
+                                                        sort_shared &shared) {
     constexpr uint32_t PARTS = TEAM_THREADS / SORT_DIGITS;
     constexpr uint32_t BATCH = 12;
     const uint32_t digit = threadIdx.x % SORT_DIGITS;
@@ -176,7 +178,8 @@ static __device__ __forceinline__ void sort_tile(const sort_pass &pass, sort_sha
     BXW_UNROLL
     for (uint32_t k = 0; k < SORT_DEPTH; k++) {
         if (k < depth) {
-            ranks[k] += counts[sort_digit(pass, keys[k])] + shared.starts[sort_digit(pass, keys[k])];
+            ranks[k] +=
+                counts[sort_digit(pass, keys[k])] + shared.starts[sort_digit(pass, keys[k])];
             shared.staged[ranks[k]] = keys[k];
         }
     }
@@ -188,7 +191,8 @@ static __device__ __forceinline__ void sort_tile(const sort_pass &pass, sort_sha
         targets[k] = 0;
         if (rank < size) {
             const uint32_t key = shared.staged[rank];
-            targets[k] = shared.places[sort_digit(pass, key)] + rank - shared.starts[sort_digit(pass, key)];
+            targets[k] =
+                shared.places[sort_digit(pass, key)] + rank - shared.starts[sort_digit(pass, key)];
             pass.sorted_keys[targets[k]] = key;
         }
     }

@@ -13,9 +13,9 @@ typedef struct bxw_batch {
     bxw_tree_view tree;
     // NULL unless the mesh is float64.
     const bxw_vec64 *origin, *vertices;
-    bool precise;        // the mesh or the query is float64
+    bool precise;      // the mesh or the query is float64
     uint32_t *winners; // their records; NULL if there is no second pass
-    uint32_t *cursor;    // scratch for the back end
+    uint32_t *cursor;  // scratch for the back end
     bxw_array measure, face, uv, normal;
     uint32_t tune[6];
 } bxw_batch;
@@ -29,7 +29,8 @@ BXW_SHARED void batch_store_winner(const bxw_batch *batch, uint32_t query, bxw_w
         array_set_real(&batch->measure, query, 0, found ? winner.measure : INFINITY);
     }
     if (batch->face.data) {
-        array_set_integer(&batch->face, query, found ? (int32_t)batch->tree.faces[winner.record] : -1);
+        array_set_integer(&batch->face, query,
+                          found ? (int32_t)batch->tree.faces[winner.record] : -1);
     }
 }
 

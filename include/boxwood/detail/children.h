@@ -78,8 +78,12 @@ BXW_SHARED void bxw_wide_children(bxw_children *children, const bxw_wide_node *s
         const float unit = children->unit[axis];
         children->base[axis][0] = fmaf(unit, -BXW_BYTE_BIAS - BXW_BYTE_PAD, start - pad);
         children->base[axis][1] = fmaf(unit, -BXW_BYTE_BIAS + BXW_BYTE_PAD, start + pad);
+        // Word by word: nvcc 13.0 drops two thirds of a memcpy between these two arrays.
+        BXW_UNROLL
+        for (int k = 0; k < 4; k++) {
+            children->codes[axis][k / 2][k % 2] = node.planes[axis][k / 2][k % 2];
+        }
     }
-    memcpy(children->codes, node.planes, sizeof node.planes);
     children->wide = node.links;
     children->present = node.grid.cells ? node.links.present : 0;
 }
@@ -103,7 +107,7 @@ BXW_SHARED float bxw_children_code(bxw_layout layout, const bxw_children *childr
     const uint32_t low = words[0];
     const uint32_t high = words[1];
     const uint32_t word = slot < 4 ? low : high;
-    return bxw_bits_float(BXW_DEVICE_OR_HOST(__byte_perm(word, bias, 0x7404U | (slot & 3U) << 4),
+    return bxw_bits_float(BXW_DEVICE_OR_HOST(__byte_perm(bias, word, 0x3040U | (slot & 3U) << 4),
                                              bias | (word >> (8 * (slot & 3U)) & 255U) << 8));
 }
 

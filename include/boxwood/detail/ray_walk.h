@@ -122,7 +122,8 @@ BXW_SHARED void bxw_ray_visit_binary(bxw_ray_walk *walk, bxw_ray_stack *stack, b
     if (walk->branch.bits == 1) {
         bxw_children children;
         int32_t entries[2];
-        bxw_children_load(BXW_LAYOUT_BINARY, &children, tree, walk->branch.first, walk->line.origin);
+        bxw_children_load(BXW_LAYOUT_BINARY, &children, tree, walk->branch.first,
+                          walk->line.origin);
         const uint32_t hits = bxw_ray_children(BXW_LAYOUT_BINARY, walk, &children, entries);
         const bxw_branch left = bxw_binary_branch(children.binary[0]);
         const bxw_branch right = bxw_binary_branch(children.binary[1]);

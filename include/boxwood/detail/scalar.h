@@ -101,7 +101,8 @@ BXW_SHARED float bxw_normaliser(float magnitude) {
     return bxw_bits_float(0x7f000000U - bxw_umax(exponent, 0x00800000U));
 }
 
-// The rough functions are good to two roundings and differ by device: for culling and building only.
+// The rough functions are good to two roundings and differ by device: for culling and building
+// only.
 BXW_SHARED float bxw_rough_divide(float a, float b) {
     return BXW_DEVICE_OR_HOST(__fdividef(a, b), a / b);
 }
