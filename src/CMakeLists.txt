@@ -39,7 +39,7 @@ endforeach()
 add_library(boxwood_portable INTERFACE)
 target_sources(boxwood_portable INTERFACE ${objects})
 target_link_libraries(boxwood_portable INTERFACE boxwood_options Threads::Threads m)
-set(cuda_sources backend.cu build.cu order.cu query.cu)
+set(cuda_sources backend.cu build.cu order.cu points.cu rays.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(BOXWOOD_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

@@ -49,9 +49,9 @@ static bool slot_covers(const survey *state, uint32_t node, uint32_t slot, bxw_b
     const bxw_layout layout = state->tree->layout;
     bool covers = true;
     for (int side = 0; side < 2; side++) {
-        bxw_children children;
+        bxw_children children = {0};
         bxw_children_load(layout, &children, state->copy, node, side ? box.upper : box.lower);
-        covers &= (children.present >> (4 * slot) & 15U) != 0;
+        covers &= (children.present & bxw_slot_bits(slot)) != 0;
         for (int axis = 0; axis < 3; axis++) {
             covers &= bxw_children_plane(layout, &children, axis, side, slot, side ? -1 : 1) <= 0;
         }
@@ -64,7 +64,7 @@ static bool slot_in_use(const survey *state, uint32_t node, uint32_t slot) {
     if (state->tree->layout == BXW_LAYOUT_BINARY) {
         return ((const bxw_binary_node *)state->copy.nodes)[node].children[slot].count != 0;
     }
-    return (((const bxw_wide_node *)state->copy.nodes)[node].links.present >> (4 * slot) & 15U) !=
+    return (((const bxw_wide_node *)state->copy.nodes)[node].links.present & bxw_slot_bits(slot)) !=
            0;
 }
 
@@ -78,11 +78,13 @@ static bool survey_node(survey *state, uint32_t node, int depth, bxw_box *box) {
     if (depth >= (binary ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH)) {
         return damaged(state, node, "is beyond the depth limit");
     }
+    bxw_children children = {0};
+    bxw_children_load(layout, &children, state->copy, node, bxw_vec_make(0, 0, 0));
     for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
         if (!slot_in_use(state, node, slot)) {
             continue;
         }
-        const bxw_link link = bxw_link_load(layout, state->copy, node, slot);
+        const bxw_link link = bxw_children_link(layout, &children, slot);
         bxw_box below = bxw_box_empty();
         if (link.count ? !survey_leaf(state, node, link, &below)
                        : !survey_node(state, link.first, depth + 1, &below)) {

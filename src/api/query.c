@@ -50,9 +50,8 @@ static bool run_chunk(bxw_call *call, const query *request, int64_t first, int64
     batch->count = (uint32_t)rows;
     const bool second_pass = request->wants_detail || batch->uv.data || batch->normal.data ||
                              (batch->precise && batch->measure.data);
-    const bxw_part parts[] = {BXW_PART(batch->winners, second_pass ? rows : 0),
-                              BXW_PART(batch->cursor, 1)};
-    if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, parts, BXW_LENGTH(parts)) ||
+    const bxw_part winners = BXW_PART(batch->winners, second_pass ? rows : 0);
+    if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &winners, 1) ||
         !request->search(call, request)) {
         return false;
     }

@@ -199,7 +199,7 @@ BXW_SHARED void collapse_step(const bxw_collapse_job *job, uint32_t level, uint3
 
     const bxw_wide_grid grid = wide_grid_make(all);
     const uint32_t leaves_end =
-        links.first_record + bxw_count_bits(links.present & ~BXW_WIDE_INNER);
+        links.first_record + bxw_count_bits(links.present & ~BXW_INNER_BITS);
     OCTET_EACH(l) {
         wide_store_box(&job->nodes[index], grid, slots[l], boxes[l]);
         const bxw_link link = bxw_wide_link(links, slots[l]);

@@ -28,9 +28,10 @@ TEAM_FUNCTION void order_rounds(order_team *team) {
     for (;;) {
         team_sort(team, order_keys(job, round.index), order_keys(job, round.index + 1));
         TEAM_EACH(order_joint_step, team, &round, job->count);
-        if (job->settled[round.index] || ++round.index == ORDER_ROUNDS) {
+        if (job->settled[round.index] || round.index + 1 == ORDER_ROUNDS) {
             return;
         }
+        round.index++;
         TEAM_EACH(order_clear_step, team, &round, (job->count / ORDER_MIN_RUN) + 1);
         TEAM_EACH(order_run_bounds_step, team, &round, job->count);
         TEAM_EACH(order_rekey_step, team, &round, job->count);

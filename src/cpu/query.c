@@ -10,10 +10,10 @@ BXW_SHARED void trace(bxw_layout layout, const bxw_ray_job *job, uint32_t first,
     const bool any_hit = job->occluded.data != NULL;
     for (uint32_t ray = first; ray < end; ray++) {
         bxw_ray_walk walk;
-        bxw_ray_stack stack;
+        bxw_stack stack;
         int32_t steps = 0;
-        for (rays_start(layout, job, ray, &walk); !bxw_ray_done(&walk); steps++) {
-            if (walk.pending) {
+        for (rays_start( job, ray, &walk); !bxw_ray_done(&walk); steps++) {
+            if (walk.faces.pending) {
                 bxw_ray_test_face(&walk, tree, any_hit);
             } else {
                 bxw_ray_visit_node(layout, &walk, &stack, tree);
@@ -36,23 +36,13 @@ static void ray_range(const void *argument, uint32_t first, uint32_t end) {
 }
 
 BXW_SHARED void search(bxw_layout layout, const bxw_point_job *job, uint32_t first, uint32_t end) {
-    const bxw_tree_view tree = job->batch.tree;
-    bxw_nearest_walk walk = {.winner.record = BXW_NONE};
+    uint32_t hint = BXW_NONE;
     for (uint32_t turn = first; turn < end; turn++) {
-        bxw_nearest_stack stack;
-        const uint32_t query = points_start(job, turn, &walk);
-        while (!bxw_nearest_done(&walk)) {
-            if (walk.candidate != BXW_NONE) {
-                bxw_nearest_measure(&walk, tree);
-            } else if (walk.next.first == BXW_NONE) {
-                bxw_nearest_resume(layout, &walk, &stack, tree);
-            } else if (walk.next.count) {
-                bxw_nearest_screen_face(&walk, tree);
-            } else {
-                bxw_nearest_visit_node(layout, &walk, &stack, tree);
-            }
-        }
-        batch_store_winner(&job->batch, query, walk.winner);
+        const point_query query = points_query(job, turn);
+        const bxw_winner winner =
+            bxw_nearest_search(layout, job->batch.tree, query.position, query.max_distance, hint);
+        batch_store_winner(&job->batch, query.row, winner);
+        hint = winner.record;
     }
 }
 

@@ -15,9 +15,9 @@ typedef struct bxw_batch {
     const bxw_vec64 *origin, *vertices;
     bool precise;      // the mesh or the query is float64
     uint32_t *winners; // their records; NULL if there is no second pass
-    uint32_t *cursor;  // scratch for the back end
+    
     bxw_array measure, face, uv, normal;
-    uint32_t tune[6];
+    
 } bxw_batch;
 
 BXW_SHARED void batch_store_winner(const bxw_batch *batch, uint32_t query, bxw_winner winner) {

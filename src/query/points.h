@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_QUERY_POINTS_H
 #define BOXWOOD_QUERY_POINTS_H
 
-#include "boxwood/detail/nearest_walk.h"
+#include "boxwood/detail/nearest.h"
 #include "query/batch.h"
 
 typedef struct bxw_point_job {
@@ -14,11 +14,16 @@ typedef struct bxw_point_job {
     bxw_array point;
 } bxw_point_job;
 
-// Starts the query whose turn it is, from the walk's last winner, and returns its row.
-BXW_SHARED uint32_t points_start(const bxw_point_job *job, uint32_t turn, bxw_nearest_walk *walk) {
-    const uint32_t query = job->order ? job->order[turn] : turn;
-    bxw_nearest_start(walk, array_position(&job->positions, query, job->batch.origin),
-                      (float)array_real(&job->max_distance, query, 0), walk->winner.record);
+typedef struct point_query {
+    uint32_t row;
+    bxw_vec position;
+    float max_distance;
+} point_query;
+
+BXW_SHARED point_query points_query(const bxw_point_job *job, uint32_t turn) {
+    const uint32_t row = job->order ? job->order[turn] : turn;
+    const point_query query = {row, array_position(&job->positions, row, job->batch.origin),
+                               (float)array_real(&job->max_distance, row, 0)};
     return query;
 }
 

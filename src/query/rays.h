@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_QUERY_RAYS_H
 #define BOXWOOD_QUERY_RAYS_H
 
-#include "boxwood/detail/ray_walk.h"
+#include "boxwood/detail/ray.h"
 #include "query/batch.h"
 
 typedef struct bxw_ray_job {
@@ -12,10 +12,10 @@ typedef struct bxw_ray_job {
     bxw_array occluded; // if wanted, it is the only output
 } bxw_ray_job;
 
-BXW_SHARED void rays_start(bxw_layout layout, const bxw_ray_job *job, uint32_t ray,
+BXW_SHARED void rays_start( const bxw_ray_job *job, uint32_t ray,
                            bxw_ray_walk *walk) {
     const int64_t ignored = job->ignore.data ? array_integer(&job->ignore, ray, 0) : -1;
-    bxw_ray_start(layout, walk, array_position(&job->origins, ray, job->batch.origin),
+    bxw_ray_start( walk, array_position(&job->origins, ray, job->batch.origin),
                   array_vec(&job->directions, ray), (float)array_real(&job->t_min, ray, 0),
                   (float)array_real(&job->t_max, ray, 0),
                   (uint64_t)ignored < BXW_NONE ? (uint32_t)ignored : BXW_NONE);

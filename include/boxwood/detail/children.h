@@ -24,7 +24,7 @@ typedef struct bxw_children {
     float base[3][2];
     float unit[3];
     uint32_t codes[3][2][2]; // two floats, or eight bytes
-    uint32_t present;        // four bits for each slot, not all zero if the slot is in use
+    uint32_t present;        // as in a wide node, less the slots known to be inactive
     bxw_wide_links wide;
     bxw_link binary[2];
 } bxw_children;
@@ -56,8 +56,9 @@ BXW_SHARED void bxw_binary_children(bxw_children *children, const bxw_binary_nod
             children->base[axis][slot] = 0;
             children->unit[axis] = 1;
         }
-        children->present |= bxw_box_is_empty(box) ? 0 : 15U << (4 * slot);
         children->binary[slot] = bxw_binary_link(node.children[slot]);
+const uint32_t kind = children->binary[slot].count ? 1 : 8;
+children->present |= bxw_box_is_empty(box) ? 0 : kind << (4 * slot);
     }
 }
 
@@ -99,13 +100,12 @@ BXW_SHARED void bxw_children_load(bxw_layout layout, bxw_children *children, bxw
 
 BXW_SHARED float bxw_children_code(bxw_layout layout, const bxw_children *children, int axis,
                                    int side, uint32_t slot) {
-    const uint32_t *words = children->codes[axis][side];
+    const uint32_t low = children->codes[axis][side][0];
+    const uint32_t high = children->codes[axis][side][1];
     if (layout == BXW_LAYOUT_BINARY) {
-        return bxw_bits_float(words[slot]);
+        return bxw_bits_float(slot ? high : low);
     }
     const uint32_t bias = bxw_float_bits(BXW_BYTE_BIAS);
-    const uint32_t low = words[0];
-    const uint32_t high = words[1];
     const uint32_t word = slot < 4 ? low : high;
     return bxw_bits_float(BXW_DEVICE_OR_HOST(__byte_perm(bias, word, 0x3040U | (slot & 3U) << 4),
                                              bias | (word >> (8 * (slot & 3U)) & 255U) << 8));
@@ -121,14 +121,13 @@ BXW_SHARED int32_t bxw_children_plane(bxw_layout layout, const bxw_children *chi
                               : fmaf(code, unit, sign * children->base[axis][side]));
 }
 
-BXW_SHARED bxw_link bxw_link_load(bxw_layout layout, bxw_tree_view tree, uint32_t node,
-                                  uint32_t slot) {
+BXW_SHARED bxw_link bxw_children_link(bxw_layout layout, const bxw_children *children, uint32_t slot) {
     if (layout == BXW_LAYOUT_BINARY) {
-        return bxw_binary_link(((const bxw_binary_node *)tree.nodes)[node].children[slot]);
+        const bxw_link left = children->binary[0];
+        const bxw_link right = children->binary[1];
+        return slot ? right : left;
     }
-    bxw_wide_links links;
-    bxw_load(&links, &((const bxw_wide_node *)tree.nodes)[node].links, sizeof links);
-    return bxw_wide_link(links, slot);
+    return bxw_wide_link(children->wide, slot);
 }
 
 #endif

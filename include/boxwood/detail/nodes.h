@@ -25,6 +25,7 @@ BXW_SHARED bxw_triangle bxw_record_triangle(const bxw_record *record) {
 }
 
 // ---- The binary layout, which is also what every builder makes. Node 0 has one child.
+// Where both children are leaves, the records of the second follow those of the first.
 
 #define BXW_LEAF 0x80000000U
 
@@ -54,7 +55,11 @@ BXW_SHARED bxw_binary_child bxw_binary_make(bxw_box box, uint32_t link, uint32_t
 enum { BXW_WIDE_SLOTS = 8, BXW_WIDE_LEAF_SIZE = 3, BXW_WIDE_CELLS = 255 };
 
 // `present` has four bits for each slot: the top one for an inner child, or one for each record.
-#define BXW_WIDE_INNER 0x88888888U
+#define BXW_INNER_BITS 0x88888888U
+
+BXW_SHARED uint32_t bxw_slot_bits(uint32_t slot) {
+    return 15U << (4 * slot);
+}
 
 // Inner children follow each other in slot order, and so do the records of the leaves.
 typedef struct BXW_ALIGN16 bxw_wide_links {
@@ -92,7 +97,7 @@ BXW_SHARED bxw_link bxw_binary_link(bxw_binary_child child) {
 
 BXW_SHARED bxw_link bxw_wide_link(bxw_wide_links links, uint32_t slot) {
     const uint32_t count = bxw_count_bits(links.present >> (4 * slot) & 7U);
-    const uint32_t kind = count ? ~BXW_WIDE_INNER : BXW_WIDE_INNER;
+    const uint32_t kind = count ? ~BXW_INNER_BITS : BXW_INNER_BITS;
     const uint32_t before = bxw_count_bits(links.present & kind & bxw_bits_below(4 * slot));
     const bxw_link link = {(count ? links.first_record : links.first_child) + before, count};
     return link;

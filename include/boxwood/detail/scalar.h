@@ -52,6 +52,10 @@ BXW_SHARED int32_t bxw_float_rank(float value) {
     return (int32_t)bxw_float_bits(value);
 }
 
+BXW_SHARED float bxw_rank_float(int32_t rank) {
+    return bxw_bits_float((uint32_t)rank);
+}
+
 BXW_SHARED uint32_t bxw_count_bits(uint32_t bits) {
     return (uint32_t)BXW_DEVICE_OR_HOST(__popc(bits), __builtin_popcount(bits));
 }

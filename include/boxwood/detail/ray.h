@@ -1,29 +1,17 @@
 // Ray traversal, as steps that a caller schedules: while the walk is not done, test a face if one
 // is pending, and otherwise visit a node.
-#ifndef BOXWOOD_DETAIL_RAY_WALK_H
-#define BOXWOOD_DETAIL_RAY_WALK_H
+#ifndef BOXWOOD_DETAIL_RAY_H
+#define BOXWOOD_DETAIL_RAY_H
 
 #include <float.h>
 
-#include "boxwood/detail/children.h"
+#include "boxwood/detail/walk.h"
 
 // Box tests measure depth along the ray's longest axis, in a unit small enough that no coordinate
 // times an inverse slope overflows.
 #define BXW_DEPTH_UNIT 0x1p-32F
 // Flatter slopes are raised to this in box tests, which moves the ray by less than the padding.
 #define BXW_LEAST_SLOPE 0x1p-26F
-
-// Children that are still to visit; none if `bits` is zero.
-//   binary: one link, with its count plus one.
-//   wide8:  the first inner child; in each slot's four bits, 8 if it was hit and 1 if it is inner.
-typedef struct __attribute__((aligned(8))) bxw_branch {
-    uint32_t first, bits;
-} bxw_branch;
-
-// One entry a level.
-typedef struct bxw_ray_stack {
-    bxw_branch branches[BXW_BINARY_MAX_DEPTH];
-} bxw_ray_stack;
 
 typedef struct bxw_ray_walk {
     bxw_line line;
@@ -34,8 +22,7 @@ typedef struct bxw_ray_walk {
     bxw_winner winner;
     bxw_branch branch;
     uint32_t stack_size;
-    // Each bit of `pending` is a face to test. The bits of `stored` below it count up its record.
-    uint32_t first_record, pending, stored;
+    bxw_faces faces;
 } bxw_ray_walk;
 
 BXW_SHARED float bxw_inverse_slope(float slope, float unit) {
@@ -45,10 +32,10 @@ BXW_SHARED float bxw_inverse_slope(float slope, float unit) {
 BXW_SHARED void bxw_ray_stop(bxw_ray_walk *walk) {
     walk->branch.bits = 0;
     walk->stack_size = 0;
-    walk->pending = 0;
+    walk->faces.pending = 0;
 }
 
-BXW_SHARED void bxw_ray_start(bxw_layout layout, bxw_ray_walk *walk, bxw_vec origin,
+BXW_SHARED void bxw_ray_start( bxw_ray_walk *walk, bxw_vec origin,
                               bxw_vec direction, float t_min, float t_max, uint32_t ignored_face) {
     walk->line = bxw_line_make(origin, direction);
     const float unit = copysignf(BXW_DEPTH_UNIT, walk->line.t_per_depth);
@@ -60,16 +47,16 @@ BXW_SHARED void bxw_ray_start(bxw_layout layout, bxw_ray_walk *walk, bxw_vec ori
     walk->ignored_face = ignored_face;
     walk->winner.measure = bxw_min(t_max, FLT_MAX);
     walk->winner.record = BXW_NONE;
-    walk->first_record = walk->stored = walk->branch.first = 0;
+    walk->faces.first = walk->faces.stored = walk->branch.first = 0;
     bxw_ray_stop(walk);
     if (bxw_in_range(origin) && bxw_in_range(direction) && walk->depth_per_t >= FLT_MIN &&
         t_min <= t_max && t_max >= 0) {
-        walk->branch.bits = layout == BXW_LAYOUT_BINARY ? 1 : 9; // the root alone
+        walk->branch = bxw_branch_of(0);
     }
 }
 
 BXW_SHARED bool bxw_ray_done(const bxw_ray_walk *walk) {
-    return (walk->branch.bits | walk->stack_size | walk->pending) == 0;
+    return (walk->branch.bits | walk->stack_size | walk->faces.pending) == 0;
 }
 
 // Returns `present` less the slots that the ray misses, and the rank of each slot's entry depth.
@@ -108,38 +95,9 @@ BXW_SHARED uint32_t bxw_ray_children(bxw_layout layout, const bxw_ray_walk *walk
             exit = bxw_imin(exit, bxw_children_plane(layout, children, axis, 1, slot, 1));
         }
         entries[slot] = entry;
-        hits |= entry <= exit ? 15U << (4 * slot) : 0;
+        hits |= entry <= exit ? bxw_slot_bits(slot) : 0;
     }
     return hits & children->present;
-}
-
-BXW_SHARED bxw_branch bxw_binary_branch(bxw_link link) {
-    const bxw_branch branch = {link.first, link.count + 1};
-    return branch;
-}
-
-BXW_SHARED void bxw_ray_visit_binary(bxw_ray_walk *walk, bxw_ray_stack *stack, bxw_tree_view tree) {
-    if (walk->branch.bits == 1) {
-        bxw_children children;
-        int32_t entries[2];
-        bxw_children_load(BXW_LAYOUT_BINARY, &children, tree, walk->branch.first,
-                          walk->line.origin);
-        const uint32_t hits = bxw_ray_children(BXW_LAYOUT_BINARY, walk, &children, entries);
-        const bxw_branch left = bxw_binary_branch(children.binary[0]);
-        const bxw_branch right = bxw_binary_branch(children.binary[1]);
-        const bool both = hits == 0xffU;
-        const bool right_first = both ? entries[1] < entries[0] : hits == 0xf0U;
-        if (both) {
-            stack->branches[walk->stack_size++] = right_first ? left : right;
-        }
-        walk->branch = right_first ? right : left;
-        walk->branch.bits = hits ? walk->branch.bits : 0;
-    }
-    if (walk->branch.bits > 1) {
-        walk->first_record = walk->branch.first;
-        walk->pending = walk->stored = bxw_bits_below(walk->branch.bits - 1);
-        walk->branch.bits = 0;
-    }
 }
 
 // Narrows `slots` to those on the side that the ray comes from, if there are any.
@@ -148,48 +106,36 @@ BXW_SHARED uint32_t bxw_prefer_side(uint32_t slots, uint32_t lower_slots, float 
     return preferred ? preferred : slots;
 }
 
-BXW_SHARED void bxw_ray_visit_wide(bxw_ray_walk *walk, bxw_ray_stack *stack, bxw_tree_view tree) {
-    const uint32_t inner = BXW_WIDE_INNER >> 3;
-    uint32_t next = walk->branch.bits & BXW_WIDE_INNER;
-    next = bxw_prefer_side(next, 0x0000ffffU, walk->inverse.z);
-    next = bxw_prefer_side(next, 0x00ff00ffU, walk->inverse.y);
-    next = bxw_prefer_side(next, 0x0f0f0f0fU, walk->inverse.x);
-    const uint32_t node =
-        walk->branch.first + bxw_count_bits(walk->branch.bits & inner & ((next >> 3) - 1));
-    walk->branch.bits ^= next;
-    if (walk->branch.bits & BXW_WIDE_INNER) {
+BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_stack *stack,
+                                   bxw_tree_view tree) {
+    if (!walk->branch.bits) {
+        walk->branch = stack->branches[--walk->stack_size];
+    }
+    uint32_t choice = walk->branch.bits & BXW_INNER_BITS;
+    choice = bxw_prefer_side(choice, 0x0000ffffU, walk->inverse.z);
+    choice = bxw_prefer_side(choice, 0x00ff00ffU, walk->inverse.y);
+    choice = bxw_prefer_side(choice, 0x0f0f0f0fU, walk->inverse.x);
+    const uint32_t node = bxw_branch_take(layout, &walk->branch, choice);
+    if (walk->branch.bits) {
         stack->branches[walk->stack_size++] = walk->branch;
     }
 
     bxw_children children;
     int32_t entries[BXW_WIDE_SLOTS];
-    bxw_children_load(BXW_LAYOUT_WIDE8, &children, tree, node, walk->line.origin);
-    const uint32_t hits = bxw_ray_children(BXW_LAYOUT_WIDE8, walk, &children, entries);
-    const uint32_t inner_hits = hits & BXW_WIDE_INNER;
-    walk->branch.first = children.wide.first_child;
-    walk->branch.bits = inner_hits ? inner_hits | (children.wide.present >> 3 & inner) : 0;
-    walk->first_record = children.wide.first_record;
-    walk->stored = children.wide.present & ~BXW_WIDE_INNER;
-    walk->pending = hits & ~BXW_WIDE_INNER;
-}
-
-BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_ray_stack *stack,
-                                   bxw_tree_view tree) {
-    if (!walk->branch.bits) {
-        walk->branch = stack->branches[--walk->stack_size];
+    bxw_children_load(layout, &children, tree, node, walk->line.origin);
+    uint32_t hits = bxw_ray_children(layout, walk, &children, entries);
+    if (layout == BXW_LAYOUT_BINARY && hits == 0x88U) {
+        // Its slots have no sides, so the two are put in order here.
+        hits = entries[1] < entries[0] ? 0x80U : 0x08U;
+        stack->branches[walk->stack_size++] = bxw_children_branch(layout, &children, hits ^ 0x88U);
     }
-    if (layout == BXW_LAYOUT_BINARY) {
-        bxw_ray_visit_binary(walk, stack, tree);
-    } else {
-        bxw_ray_visit_wide(walk, stack, tree);
-    }
+    walk->branch = bxw_children_branch(layout, &children, hits);
+    walk->faces = bxw_children_faces(layout, &children, hits);
 }
 
 // With `any_hit`, the first face that is hit ends the walk.
 BXW_SHARED void bxw_ray_test_face(bxw_ray_walk *walk, bxw_tree_view tree, bool any_hit) {
-    const uint32_t below = ~walk->pending & (walk->pending - 1);
-    const uint32_t record = walk->first_record + bxw_count_bits(walk->stored & below);
-    walk->pending &= walk->pending - 1;
+    const uint32_t record = bxw_faces_take(&walk->faces);
     const float t = bxw_ray_triangle(walk->line, bxw_tree_triangle(tree, record)).measure;
     if (t >= walk->t_min && t <= walk->winner.measure &&
         (walk->ignored_face == BXW_NONE || tree.faces[record] != walk->ignored_face)) {
