@@ -27,7 +27,7 @@ static size_t row_bytes(int column_count, bxw_type type) {
     return (size_t)column_count * (type == BXW_UINT8 ? 1 : 4);
 }
 
-static size_t array_bytes(const array *values) {
+size_t array_bytes(const array *values) {
     return (size_t)values->row_count * row_bytes(values->column_count, values->type);
 }
 
@@ -71,6 +71,12 @@ void array_destroy(array *values) {
 bxw_view array_view(const array *values) {
     return values->gpu ? bxw_device_view(values->gpu, values->type, values->column_count)
                        : bxw_host_view(values->host, values->type, values->column_count);
+}
+
+bxw_view array_view_from(const array *values, int64_t first_row) {
+    bxw_view view = array_view(values);
+    view.data = (const char *)view.data + first_row * view.row_stride;
+    return view;
 }
 
 void array_poison(const array *values) {

@@ -16,8 +16,11 @@ array array_create(int64_t row_count, int column_count, bxw_type type, bxw_devic
 array array_read(const char *path, int column_count, bxw_type type, bxw_device_kind device);
 void array_destroy(array *values);
 
+size_t array_bytes(const array *values);
+
 // The copy that timed calls use: the GPU's if there is one.
 bxw_view array_view(const array *values);
+bxw_view array_view_from(const array *values, int64_t first_row);
 
 // Sets every bit of that copy, which is no query's answer: NaN, or 255 for a flag.
 void array_poison(const array *values);

@@ -3,7 +3,15 @@
 #include "support.h"
 
 static void build(cell *self, const array *vertices) {
-    self->tree = workload_build(self->work, self->context, vertices, &self->input->faces);
+    self->tree = build_or_die(self->context, geometry_of(vertices, &self->input->faces),
+                              &self->work->options);
+}
+
+static void rebuild(cell *self) {
+    bxw_geometry geometry = geometry_of(&self->input->vertices, &self->input->faces);
+    bxw_error error;
+    require(bxw_tree_rebuild(self->context, self->tree, &geometry, self->workspace, &error),
+            &error);
 }
 
 static void refit(cell *self, const array *vertices) {
@@ -18,11 +26,6 @@ static void query(cell *self) {
     workload_query(self->work, self->context, self->tree, queries, &self->answers);
 }
 
-static void wait_until_idle(cell *self) {
-    bxw_error error;
-    require(bxw_context_wait(self->context, &error), &error);
-}
-
 // Undoes the timed steps, so that a run which skips its work leaves wrong answers.
 static void undo_steps(void *state) {
     cell *self = state;
@@ -30,13 +33,13 @@ static void undo_steps(void *state) {
         bxw_tree_destroy(self->tree);
         self->tree = NULL;
     }
-    if (self->work->timed & TIME_REFIT) {
+    if (self->work->timed & (TIME_REFIT | TIME_REBUILD)) {
         refit(self, &self->input->doubled_vertices);
     }
     if (self->work->timed & TIME_QUERY) {
         array_poison(&self->answers);
     }
-    wait_until_idle(self);
+    wait_until_idle(self->context);
 }
 
 static void run_steps(void *state) {
@@ -47,10 +50,13 @@ static void run_steps(void *state) {
     if (self->work->timed & TIME_REFIT) {
         refit(self, &self->input->vertices);
     }
+    if (self->work->timed & TIME_REBUILD) {
+        rebuild(self);
+    }
     if (self->work->timed & TIME_QUERY) {
         query(self);
     }
-    wait_until_idle(self);
+    wait_until_idle(self->context);
 }
 
 cell cell_run(const workload *work, const scene *input, bxw_context *context) {
@@ -60,16 +66,23 @@ cell cell_run(const workload *work, const scene *input, bxw_context *context) {
     if (!(work->timed & TIME_BUILD)) {
         build(&self, work->timed & TIME_REFIT ? &input->doubled_vertices : &input->vertices);
     }
+    if (work->timed & TIME_REBUILD) {
+        bxw_error error;
+        require(bxw_workspace_create(context, self.tree, &self.workspace, &error), &error);
+    }
     self.ms = median_ms(undo_steps, run_steps, &self);
     if (!(work->timed & TIME_QUERY)) {
         query(&self);
-        wait_until_idle(&self);
+        wait_until_idle(context);
     }
     array_download(&self.answers);
     return self;
 }
 
 void cell_destroy(cell *result) {
+    if (result->workspace) {
+        bxw_workspace_destroy(result->workspace);
+    }
     bxw_tree_destroy(result->tree);
     array_destroy(&result->answers);
 }

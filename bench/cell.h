@@ -8,8 +8,9 @@ typedef struct cell {
     const workload *work;
     const scene *input;
     bxw_context *context;
-    bxw_tree *tree; // of the last timed run
-    array answers;  // from that tree
+    bxw_tree *tree;           // of the last timed run
+    bxw_workspace *workspace; // for timed rebuilds
+    array answers;            // from that tree
     double ms;
 } cell;
 

@@ -23,7 +23,8 @@ static array host_copy(array values) {
 // Uses a tree of another quality, so that a run on the CPU is not compared with itself.
 static array sample_on_cpu(const cell *result) {
     workload work = {.query = result->work->query};
-    work.quality = result->work->quality == BXW_QUALITY_LOW ? BXW_QUALITY_MEDIUM : BXW_QUALITY_LOW;
+    bool low = result->work->options.quality == BXW_QUALITY_LOW;
+    work.options.quality = low ? BXW_QUALITY_MEDIUM : BXW_QUALITY_LOW;
     array vertices = host_copy(result->input->vertices);
     array faces = host_copy(result->input->faces);
     array queries = host_copy(result->input->sets[result->work->set]);
@@ -34,7 +35,7 @@ static array sample_on_cpu(const cell *result) {
     bxw_context *context;
     bxw_error error;
     require(bxw_context_create(NULL, &context, &error), &error);
-    bxw_tree *tree = workload_build(&work, context, &vertices, &faces);
+    bxw_tree *tree = build_or_die(context, geometry_of(&vertices, &faces), &work.options);
     workload_query(&work, context, tree, sample, &answers);
     bxw_tree_destroy(tree);
     bxw_context_destroy(context);
@@ -60,10 +61,14 @@ static bool matches_cpu(const cell *result) {
 
 bool cell_is_right(const cell *result) {
     bxw_error error;
-    if (result->work->timed & (TIME_BUILD | TIME_REFIT) &&
+    if (result->work->timed != TIME_QUERY &&
         bxw_tree_validate(result->context, result->tree, &error) != BXW_OK) {
         return fail(result, error.message);
     }
+    return answers_are_right(result);
+}
+
+bool answers_are_right(const cell *result) {
     checksum actual = checksum_of(&result->answers, 0, 1, 1), recorded;
     if (isnan(actual.mean)) {
         return fail(result, "an answer is NaN or was never written");

@@ -4,8 +4,11 @@
 
 #include "cell.h"
 
-// Validates a tree whose build or refit was timed, and compares the answers with the recorded
-// checksum or, for a scene without one, with the CPU's. Says on standard error what is wrong.
+// Compares the answers with the recorded checksum or, for a scene without one, with the CPU's. Says
+// on standard error what is wrong.
+bool answers_are_right(const cell *result);
+
+// Also validates the tree, unless only its queries were timed.
 bool cell_is_right(const cell *result);
 
 #endif

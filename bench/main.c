@@ -2,16 +2,11 @@
 #include "check.h"
 #include "options.h"
 #include "peers/embree.h"
+#include "studies/study.h"
 #include "support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-typedef struct bench {
-    options settings;
-    bxw_device_info device;
-    bxw_context *context;
-} bench;
 
 static void print_row(const bench *self, const cell *result, double peer_ms) {
     printf("%s\t%s\t%s\t%.4f\t", self->device.name, result->work->name, result->input->name,
@@ -23,30 +18,19 @@ static void print_row(const bench *self, const cell *result, double peer_ms) {
     fflush(stdout);
 }
 
-static workload with_overrides(workload work, const options *settings) {
-    if (settings->builder != BXW_BUILDER_AUTO) {
-        work.builder = settings->builder;
-    }
-    if (settings->layout != BXW_LAYOUT_AUTO) {
-        work.layout = settings->layout;
-    }
-    return work;
-}
-
 // Returns how many cells failed their check.
 static int run_scene(const bench *self, const char *folder) {
     scene input = scene_read(folder, self->settings.context.device.kind);
 #ifdef BENCH_EMBREE
-    int thread_count = self->settings.context.thread_count;
-    embree *peer =
-        embree_create(&input, thread_count ? thread_count : self->device.processor_count);
+    embree *peer = embree_create(&input, options_thread_count(&self->settings));
 #endif
     int failure_count = 0;
     for (int i = 0; workloads[i].name; i++) {
         if (!(self->settings.chosen >> i & 1)) {
             continue;
         }
-        workload work = with_overrides(workloads[i], &self->settings);
+        workload work = workloads[i];
+        work.options = with_overrides(work.options, &self->settings);
         cell result = cell_run(&work, &input, self->context);
         if (cell_is_right(&result)) {
             double peer_ms = 0;
@@ -66,17 +50,23 @@ static int run_scene(const bench *self, const char *folder) {
     return failure_count;
 }
 
+static bool run_workloads(const bench *self) {
+    puts("device\tworkload\tscene\tms\tpeer_ms");
+    int failure_count = 0;
+    for (char **folder = self->settings.folders; *folder; folder++) {
+        failure_count += run_scene(self, *folder);
+    }
+    return failure_count == 0;
+}
+
 int main(int argc, char **argv) {
     bench self = {.settings = options_parse(argc, argv)};
     bxw_error error;
     require(bxw_device_describe(self.settings.context.device, &self.device, &error), &error);
     require(bxw_context_create(&self.settings.context, &self.context, &error), &error);
-
-    puts("device\tworkload\tscene\tms\tpeer_ms");
-    int failure_count = 0;
-    for (char **folder = self.settings.folders; *folder; folder++) {
-        failure_count += run_scene(&self, *folder);
-    }
+    limit_runs(self.settings.run_count);
+    bool passed =
+        self.settings.study ? study_run(self.settings.study, &self) : run_workloads(&self);
     bxw_context_destroy(self.context);
-    return failure_count ? EXIT_FAILURE : EXIT_SUCCESS;
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,8 +1,10 @@
 #include "options.h"
 
+#include "studies/study.h"
 #include "support.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +14,13 @@ static const char usage[] =
     "Times and checks each workload on each scene. bench/run.py generates the scenes.\n"
     "  --device cpu|cuda   default: cpu\n"
     "  --workloads A,B     default: all\n"
-    "  --builder NAME      in place of each workload's own\n"
-    "  --layout NAME       likewise\n"
-    "  --threads N         default: every core\n";
+    "  --study NAME        choose, keys, many or huge, in place of the workloads\n"
+    "  --faces N           the size of many and huge, which need no scene\n"
+    "  --runs N            at most this many timed runs a median; default: 9\n"
+    "  --threads N         default: every core\n"
+    "Build options, in place of each workload's own:\n"
+    "  --quality NAME, --builder NAME, --layout NAME, --radius N, --bins N,\n"
+    "  --leaf-size N, --cost-limit X, --group-size N, --fixed-groups\n";
 
 // Each gives NULL past its last name.
 static const char *device_name(int index) {
@@ -24,6 +30,14 @@ static const char *device_name(int index) {
 
 static const char *workload_name(int index) {
     return workloads[index].name;
+}
+
+static const char *study_name(int index) {
+    return studies[index] ? studies[index]->name : NULL;
+}
+
+static const char *quality_name(int index) {
+    return bxw_quality_name((bxw_quality)index);
 }
 
 static const char *builder_name(int index) {
@@ -54,51 +68,127 @@ static uint64_t choose_workloads(char *list) {
     return chosen;
 }
 
-static int parse_thread_count(const char *text) {
+static int parse_count(const char *text, int most) {
     char *end;
     long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > INT16_MAX) {
-        die("'%s' is not a number of threads", text);
+    if (*end || count < 1 || count > most) {
+        die("'%s' is not a whole number from 1 to %d", text, most);
     }
     return (int)count;
+}
+
+static float parse_factor(const char *text) {
+    char *end;
+    float factor = strtof(text, &end);
+    if (*end || !(factor > 0)) {
+        die("'%s' is not a number above 0", text);
+    }
+    return factor;
+}
+
+// The library checks the ranges.
+static void parse_override(int key, const char *text, bxw_build_options *overrides) {
+    switch (key) {
+    case 'q':
+        overrides->quality = (bxw_quality)choose(text, quality_name);
+        break;
+    case 'b':
+        overrides->builder = (bxw_builder)choose(text, builder_name);
+        break;
+    case 'l':
+        overrides->layout = (bxw_layout)choose(text, layout_name);
+        break;
+    case 'R':
+        overrides->search_radius = parse_count(text, INT_MAX);
+        break;
+    case 'B':
+        overrides->bin_count = parse_count(text, INT_MAX);
+        break;
+    case 'L':
+        overrides->max_leaf_size = parse_count(text, INT_MAX);
+        break;
+    case 'C':
+        overrides->cost_limit = parse_factor(text);
+        break;
+    case 'G':
+        overrides->group_size = parse_count(text, INT_MAX);
+        break;
+    case 'F':
+        overrides->fixed_groups = true;
+        break;
+    default:
+        die("see --help");
+    }
 }
 
 options options_parse(int argc, char **argv) {
     static const struct option known[] = {
         {"device", required_argument, NULL, 'd'},
         {"workloads", required_argument, NULL, 'w'},
+        {"study", required_argument, NULL, 's'},
+        {"faces", required_argument, NULL, 'f'},
+        {"runs", required_argument, NULL, 'r'},
+        {"threads", required_argument, NULL, 't'},
+        {"quality", required_argument, NULL, 'q'},
         {"builder", required_argument, NULL, 'b'},
         {"layout", required_argument, NULL, 'l'},
-        {"threads", required_argument, NULL, 't'},
+        {"radius", required_argument, NULL, 'R'},
+        {"bins", required_argument, NULL, 'B'},
+        {"leaf-size", required_argument, NULL, 'L'},
+        {"cost-limit", required_argument, NULL, 'C'},
+        {"group-size", required_argument, NULL, 'G'},
+        {"fixed-groups", no_argument, NULL, 'F'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    options parsed = {.context = bxw_context_defaults(), .chosen = UINT64_MAX};
-    for (;;) {
-        switch (getopt_long(argc, argv, "h", known, NULL)) {
-        case -1:
-            parsed.folders = argv + optind;
-            return parsed;
+    options parsed = {
+        .context = bxw_context_defaults(), .chosen = UINT64_MAX, .run_count = MOST_RUNS};
+    for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        switch (key) {
         case 'd':
             parsed.context.device.kind = (bxw_device_kind)choose(optarg, device_name);
             break;
         case 'w':
             parsed.chosen = choose_workloads(optarg);
             break;
-        case 'b':
-            parsed.builder = (bxw_builder)choose(optarg, builder_name);
+        case 's':
+            parsed.study = studies[choose(optarg, study_name)];
             break;
-        case 'l':
-            parsed.layout = (bxw_layout)choose(optarg, layout_name);
+        case 'f':
+            parsed.face_count = parse_count(optarg, BXW_MAX_FACES);
+            break;
+        case 'r':
+            parsed.run_count = parse_count(optarg, MOST_RUNS);
             break;
         case 't':
-            parsed.context.thread_count = parse_thread_count(optarg);
+            parsed.context.thread_count = parse_count(optarg, INT16_MAX);
             break;
         case 'h':
             fputs(usage, stdout);
             exit(EXIT_SUCCESS);
         default:
-            die("see --help");
+            parse_override(key, optarg, &parsed.overrides);
+            parsed.overrides_quality |= key == 'q';
         }
     }
+    parsed.folders = argv + optind;
+    return parsed;
+}
+
+// No workload sets the builders' numbers, so those are the command line's alone.
+bxw_build_options with_overrides(bxw_build_options own, const options *settings) {
+    bxw_build_options merged = settings->overrides;
+    merged.quality = settings->overrides_quality ? merged.quality : own.quality;
+    merged.builder = merged.builder != BXW_BUILDER_AUTO ? merged.builder : own.builder;
+    merged.layout = merged.layout != BXW_LAYOUT_AUTO ? merged.layout : own.layout;
+    merged.fixed_groups |= own.fixed_groups;
+    merged.borrow = own.borrow;
+    return merged;
+}
+
+int options_thread_count(const options *settings) {
+    bxw_device_info cpu;
+    bxw_error error;
+    require(bxw_device_describe((bxw_device){BXW_DEVICE_CPU, 0}, &cpu, &error), &error);
+    return settings->context.thread_count ? settings->context.thread_count : cpu.processor_count;
 }

@@ -4,14 +4,25 @@
 
 #include "workload.h"
 
+struct study;
+
 typedef struct options {
     bxw_context_options context;
-    uint64_t chosen;     // bit i selects workloads[i]
-    bxw_builder builder; // AUTO leaves each workload its own
-    bxw_layout layout;   // likewise
-    char **folders;      // of the scenes; ends with NULL
+    uint64_t chosen;           // bit i selects workloads[i]
+    const struct study *study; // runs in place of the workloads, unless NULL
+    int64_t face_count;        // of a generated mesh; 0 leaves each study its own
+    int run_count;
+    bxw_build_options overrides; // AUTO and 0 leave each workload its own
+    bool overrides_quality;
+    char **folders; // of the scenes; ends with NULL
 } options;
 
 options options_parse(int argc, char **argv);
+
+// The build options `own`, with those of the command line in their place.
+bxw_build_options with_overrides(bxw_build_options own, const options *settings);
+
+// The threads of a context on the CPU.
+int options_thread_count(const options *settings);
 
 #endif

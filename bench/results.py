@@ -86,6 +86,11 @@ def write_cpu(folder: Path, cells: Sequence[Cell]) -> None:
     write_rows(folder / "cpu.tsv", columns, map(Cell.row, cells))
 
 
+def align(lines: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+
+
 def table(cells: Sequence[Cell]) -> str:
     """One line a workload: each scene's time and ratio, then the ratios' geometric mean."""
 
@@ -99,5 +104,4 @@ def table(cells: Sequence[Cell]) -> str:
         ratios = [cell.ratio for cell in own.values() if cell.ratio]
         mean = f"{statistics.geometric_mean(ratios):.2f}x" if ratios else "no peer"
         lines.append([workload, *(entry(own[s]) if s in own else "FAILED" for s in scenes), mean])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, line, widths)) for line in lines)
+    return align(lines)

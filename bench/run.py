@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the benchmark and prints each cell's milliseconds and its speed over the fastest peer's.
 
-Other options (--workloads, --builder, --layout, --threads) go to the timing program.
+Other options, such as --workloads and --quality, go to the timing program; see its --help.
 """
 
 import argparse
@@ -12,7 +12,8 @@ from pathlib import Path
 
 import results
 import scenes
-from results import Cell
+import study_table
+from results import Cell, Row
 
 SMALLER = ["bunny", "pine", "sponza", "gearbox", "dragon"]
 SCENE_SETS = {
@@ -21,6 +22,7 @@ SCENE_SETS = {
     "second": ["sibenik", "palm", "buggy"],
 }
 DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
+STUDY_SCENES = {"choose": ["smaller"], "keys": ["dragon"], "many": [], "huge": []}
 NO_EMBREE = (
     "No CPU peer: only boxwood_bench_embree has one, and it is built where Embree 4 is found. "
     "Install Embree 4, or micromamba so that `make bench` can fetch it."
@@ -38,7 +40,8 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
         help=f"scenes or sets ({', '.join(SCENE_SETS)}), with commas between; "
         "default: main on the GPU, smaller on the CPU",
     )
-    parser.add_argument("--results", type=Path, help="write gpu.tsv and cpu.tsv to this folder")
+    parser.add_argument("--study", choices=STUDY_SCENES, help="in place of the workloads")
+    parser.add_argument("--results", type=Path, help="write the TSV files to this folder")
     return parser.parse_known_args()
 
 
@@ -50,31 +53,42 @@ def present_devices(program: Path) -> list[str]:
     return ["cpu"]
 
 
-def time_cells(command: Sequence[str | Path]) -> tuple[list[Cell], bool]:
-    """Returns the cells that passed their checks, and whether all did."""
-    cells = []
+def time_rows(command: Sequence[str | Path]) -> tuple[list[Row], bool]:
+    """Returns the timing program's rows, and whether every check passed."""
+    rows = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         for row in results.parse_rows(process.stdout or []):
-            cells.append(Cell.parse(row))
+            rows.append(row)
             if sys.stderr.isatty():
-                print(f"{row['scene']} {row['workload']}\033[K", end="\r", file=sys.stderr)
-    return cells, process.returncode == 0
+                print(*list(row.values())[1:3], end="\033[K\r", file=sys.stderr)
+    return rows, process.returncode == 0
+
+
+def report_workloads(device: str, rows: Sequence[Row], folder: Path | None) -> None:
+    cells = [Cell.parse(row) for row in rows]
+    if device == "cuda":
+        cells = results.with_recorded_peers(cells)
+    elif cells[0].peer_ms is None:
+        print(NO_EMBREE, file=sys.stderr)
+    print(results.table(cells), end="\n\n", flush=True)
+    if folder:
+        write = results.write_gpu if device == "cuda" else results.write_cpu
+        write(folder, cells)
 
 
 def run_device(device: str, arguments: argparse.Namespace, options: Sequence[str]) -> bool:
-    chosen = (arguments.scenes or DEFAULT_SCENES[device]).split(",")
+    study = arguments.study
+    default = STUDY_SCENES[study] if study else [DEFAULT_SCENES[device]]
+    chosen = arguments.scenes.split(",") if arguments.scenes else default
     names = [scene for name in chosen for scene in SCENE_SETS.get(name, [name])]
     folders = scenes.generate(arguments.meshes, arguments.cache, names)
-    cells, passed = time_cells([arguments.program, "--device", device, *options, *folders])
-    if device == "cuda":
-        cells = results.with_recorded_peers(cells)
-    elif cells and cells[0].peer_ms is None:
-        print(NO_EMBREE, file=sys.stderr)
-    if cells:
-        print(results.table(cells), end="\n\n", flush=True)
-    if passed and arguments.results:
-        write = results.write_gpu if device == "cuda" else results.write_cpu
-        write(arguments.results, cells)
+    options = [*options, "--study", study] if study else options
+    rows, passed = time_rows([arguments.program, "--device", device, *options, *folders])
+    folder = arguments.results if passed else None
+    if rows and study:
+        study_table.report(f"{study}-{device}", rows, folder)
+    elif rows:
+        report_workloads(device, rows, folder)
     return passed
 
 

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_RUNS = 9, LONG_RUN_MS = 30, VERY_LONG_RUN_MS = 1000 };
+enum { LONG_RUN_MS = 30, VERY_LONG_RUN_MS = 1000 };
+
+static int run_limit = MOST_RUNS;
 
 void die(const char *format, ...) {
     va_list arguments;
@@ -31,6 +33,19 @@ void *allocate(size_t bytes) {
     return memory;
 }
 
+void wait_until_idle(bxw_context *context) {
+    bxw_error error;
+    require(bxw_context_wait(context, &error), &error);
+}
+
+// SplitMix64 (Steele, Lea and Flood, 2014).
+double random_share(uint64_t draw) {
+    uint64_t bits = (draw + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return 0x1p-53 * (double)((bits ^ bits >> 31) >> 11);
+}
+
 double now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -42,6 +57,10 @@ static double time_once(timed_step prepare, timed_step run, void *state) {
     double start = now_ms();
     run(state);
     return now_ms() - start;
+}
+
+void limit_runs(int count) {
+    run_limit = count;
 }
 
 static int runs_wanted(double fastest_ms) {
@@ -62,6 +81,6 @@ double median_ms(timed_step prepare, timed_step run, void *state) {
             sorted[slot] = sorted[slot - 1];
         }
         sorted[slot] = ms;
-    } while (count < runs_wanted(sorted[0]));
+    } while (count < run_limit && count < runs_wanted(sorted[0]));
     return sorted[count / 2];
 }

@@ -14,7 +14,17 @@ void require(bxw_status status, const bxw_error *error);
 // Returns zeroed host memory, for free().
 void *allocate(size_t bytes);
 
+void wait_until_idle(bxw_context *context);
+
+// A number from 0 up to 1 that depends on `draw` alone, so that inputs repeat in any order.
+double random_share(uint64_t draw);
+
 double now_ms(void);
+
+enum { MOST_RUNS = 9 };
+
+// Shortens every later median to at most this many runs, from 1 to MOST_RUNS.
+void limit_runs(int count);
 
 typedef void (*timed_step)(void *state);
 

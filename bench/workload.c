@@ -3,33 +3,39 @@
 #include "support.h"
 
 #define DEFAULTS .quality = BXW_QUALITY_MEDIUM
+#define HIGH .quality = BXW_QUALITY_HIGH
 
 const workload workloads[] = {
-    {"build-fast", TIME_BUILD, QUERY_CLOSEST, SET_NEAR, .quality = BXW_QUALITY_LOW},
-    {"refit", TIME_REFIT, QUERY_CLOSEST, SET_NEAR, DEFAULTS},
-    {"scan", TIME_QUERY, QUERY_FIRST_HIT, SET_SCAN, DEFAULTS},
-    {"bounce", TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, DEFAULTS},
-    {"shadow", TIME_QUERY, QUERY_OCCLUDED, SET_BOUNCE, DEFAULTS},
-    {"far", TIME_QUERY, QUERY_CLOSEST, SET_FAR, DEFAULTS},
-    {"near", TIME_QUERY, QUERY_CLOSEST, SET_NEAR, DEFAULTS},
-    {"job-rays", TIME_BUILD | TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, DEFAULTS},
-    {"job-points", TIME_BUILD | TIME_QUERY, QUERY_CLOSEST, SET_FAR, DEFAULTS},
+    {"build-fast", TIME_BUILD, QUERY_CLOSEST, SET_NEAR, {.quality = BXW_QUALITY_LOW}},
+    {"build-wide",
+     TIME_BUILD,
+     QUERY_CLOSEST,
+     SET_NEAR,
+     {DEFAULTS, .builder = BXW_BUILDER_PLOC, .layout = BXW_LAYOUT_WIDE8}},
+    {"build-sah", TIME_BUILD, QUERY_CLOSEST, SET_NEAR, {DEFAULTS, .builder = BXW_BUILDER_SAH}},
+    {"refit", TIME_REFIT, QUERY_CLOSEST, SET_NEAR, {DEFAULTS}},
+    {"scan", TIME_QUERY, QUERY_FIRST_HIT, SET_SCAN, {HIGH}},
+    {"bounce", TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, {HIGH}},
+    {"shadow", TIME_QUERY, QUERY_OCCLUDED, SET_BOUNCE, {HIGH}},
+    {"far", TIME_QUERY, QUERY_CLOSEST, SET_FAR, {HIGH}},
+    {"near", TIME_QUERY, QUERY_CLOSEST, SET_NEAR, {HIGH}},
+    {"job-rays", TIME_BUILD | TIME_QUERY, QUERY_FIRST_HIT, SET_BOUNCE, {DEFAULTS}},
+    {"job-points", TIME_BUILD | TIME_QUERY, QUERY_CLOSEST, SET_FAR, {DEFAULTS}},
     {0},
 };
 
-bxw_tree *workload_build(const workload *work, bxw_context *context, const array *vertices,
-                         const array *faces) {
-    bxw_geometry geometry = {.vertices = array_view(vertices),
-                             .vertex_count = vertices->row_count,
-                             .indices = array_view(faces),
-                             .face_count = faces->row_count};
-    bxw_build_options options = bxw_build_defaults();
-    options.quality = work->quality;
-    options.builder = work->builder;
-    options.layout = work->layout;
+bxw_geometry geometry_of(const array *vertices, const array *faces) {
+    return (bxw_geometry){.vertices = array_view(vertices),
+                          .vertex_count = vertices->row_count,
+                          .indices = array_view(faces),
+                          .face_count = faces->row_count};
+}
+
+bxw_tree *build_or_die(bxw_context *context, bxw_geometry geometry,
+                       const bxw_build_options *options) {
     bxw_tree *tree;
     bxw_error error;
-    require(bxw_tree_build(context, &geometry, &options, &tree, &error), &error);
+    require(bxw_tree_build(context, &geometry, options, &tree, &error), &error);
     return tree;
 }
 
@@ -37,7 +43,7 @@ array workload_answers(const workload *work, int64_t count, bxw_device_kind devi
     return array_create(count, 1, work->query == QUERY_OCCLUDED ? BXW_UINT8 : BXW_FLOAT32, device);
 }
 
-static bxw_rays rays_from_rows(bxw_view rows, int64_t count) {
+bxw_rays rays_from_rows(bxw_view rows, int64_t count) {
     bxw_rays rays = {.count = count, .origins = rows, .directions = rows};
     rays.directions.data = (const float *)rows.data + 3;
     return rays;

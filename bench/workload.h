@@ -13,23 +13,26 @@ typedef enum query_kind {
 
 // The steps inside the timed span. A workload always builds and queries, timed or not, since the
 // query's answers are what shows that the tree is right.
-enum { TIME_BUILD = 1, TIME_REFIT = 2, TIME_QUERY = 4 };
+enum { TIME_BUILD = 1, TIME_REFIT = 2, TIME_REBUILD = 4, TIME_QUERY = 8 };
 
 typedef struct workload {
     const char *name;
     unsigned timed;
     query_kind query;
     query_set set;
-    bxw_quality quality;
-    bxw_builder builder;
-    bxw_layout layout;
+    bxw_build_options options;
 } workload;
 
 // Ends with a NULL name.
 extern const workload workloads[];
 
-bxw_tree *workload_build(const workload *work, bxw_context *context, const array *vertices,
-                         const array *faces);
+bxw_geometry geometry_of(const array *vertices, const array *faces);
+
+bxw_tree *build_or_die(bxw_context *context, bxw_geometry geometry,
+                       const bxw_build_options *options);
+
+// Each row is an origin, then a direction.
+bxw_rays rays_from_rows(bxw_view rows, int64_t count);
 
 // Makes room for one answer a query: t, distance or the occlusion flag.
 array workload_answers(const workload *work, int64_t count, bxw_device_kind device);

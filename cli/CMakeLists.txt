@@ -1,7 +1,8 @@
 add_executable(boxwood_cli
   main.c buffer.c device.c options.c report.c scene.c
   commands/devices.c commands/info.c commands/picture.c commands/query.c
-  io/csv.c io/input.c io/number.c io/output.c io/png_file.c
+  inspect/compare.c inspect/describe.c inspect/export.c inspect/trial.c
+  io/csv.c io/input.c io/number.c io/output.c io/png_file.c io/record.c
   mesh/knot.c mesh/load.c mesh/mesh.c mesh/ply.c mesh/ply_header.c mesh/triangulate.c
   picture/camera.c picture/render.c picture/shade.c)
 set_target_properties(boxwood_cli PROPERTIES OUTPUT_NAME boxwood)

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "buffer.h"
+#include "io/number.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -13,14 +14,22 @@ enum { KEY_HELP = 'h', KEY_OUTPUT = 'o' };
 enum {
     KEY_VERSION = UCHAR_MAX + 1,
     KEY_JSON,
+    KEY_COMPARE,
+    KEY_EXPORT,
     KEY_DEVICE,
-    KEY_QUALITY,
-    KEY_BUILDER,
-    KEY_LAYOUT,
     KEY_MODE,
     KEY_SIZE,
     KEY_SAMPLES,
     KEY_UP,
+    KEY_QUALITY, // The options of the build are from here on.
+    KEY_BUILDER,
+    KEY_LAYOUT,
+    KEY_RADIUS,
+    KEY_BINS,
+    KEY_LEAF_SIZE,
+    KEY_COST_LIMIT,
+    KEY_GROUP_SIZE,
+    KEY_FIXED_GROUPS,
 };
 
 // The name of each choice in turn, then NULL.
@@ -35,7 +44,11 @@ static const char *layout_name(int index) {
 }
 
 static const char *quality_name(int index) {
-    return (const char *[]){"low", "medium", NULL}[index];
+    return bxw_quality_name((bxw_quality)index);
+}
+
+static const char *table_name(int index) {
+    return (const char *[]){"nodes", "order", NULL}[index];
 }
 
 static const char *mode_name(int index) {
@@ -57,7 +70,9 @@ typedef struct option_spec {
 
 static const option_spec SPECS[] = {
     {KEY_OUTPUT, 0, "output", "FILE", NULL, "write to FILE; - is standard output"},
-    {KEY_JSON, OPTIONS_JSON, "json", NULL, NULL, "write JSON"},
+    {KEY_JSON, OPTIONS_INFO, "json", NULL, NULL, "write JSON"},
+    {KEY_COMPARE, OPTIONS_INFO, "compare", NULL, NULL, "time every kind of tree on this mesh"},
+    {KEY_EXPORT, OPTIONS_INFO, "export", NULL, table_name, "write that table of the tree as CSV"},
     {KEY_MODE, OPTIONS_PICTURE, "mode", NULL, mode_name, "what to show (default: ao)"},
     {KEY_SIZE, OPTIONS_PICTURE, "size", "WxH", NULL, "pixels; N is NxN (default: 800x600)"},
     {KEY_SAMPLES, OPTIONS_PICTURE, "samples", "N", NULL, "occlusion rays a pixel (default: 32)"},
@@ -65,9 +80,19 @@ static const option_spec SPECS[] = {
     {KEY_DEVICE, OPTIONS_TREE, "device", DEVICE_CHOICES, NULL,
      "auto, the default, is a GPU if one is usable"},
     {KEY_QUALITY, OPTIONS_TREE, "quality", NULL, quality_name,
-     "low builds faster, medium (default) queries faster"},
+     "low builds fastest, high queries fastest (default: medium)"},
     {KEY_BUILDER, OPTIONS_TREE, "builder", NULL, builder_name, "auto follows the quality"},
     {KEY_LAYOUT, OPTIONS_TREE, "layout", NULL, layout_name, "auto follows the quality"},
+    {KEY_RADIUS, OPTIONS_TREE, "radius", "N", NULL, "ploc: search 1 to 64 neighbours on each side"},
+    {KEY_BINS, OPTIONS_TREE, "bins", "N", NULL, "sah: 2 to 128 bins"},
+    {KEY_LEAF_SIZE, OPTIONS_TREE, "leaf-size", "N", NULL,
+     "at most 1 to 16 triangles a leaf; 1 to 3 if wide"},
+    {KEY_COST_LIMIT, OPTIONS_TREE, "cost-limit", "X", NULL,
+     "split a leaf if that costs under X times as much"},
+    {KEY_GROUP_SIZE, OPTIONS_TREE, "group-size", "N", NULL,
+     "layered: at most 2 to 8 children a node"},
+    {KEY_FIXED_GROUPS, OPTIONS_TREE, "fixed-groups", NULL, NULL,
+     "layered: always that many children"},
     {KEY_HELP, 0, "help", NULL, NULL, "show this help"},
     {KEY_VERSION, 0, "version", NULL, NULL, "show the version"},
 };
@@ -92,13 +117,18 @@ static value_text describe_value(const option_spec *spec) {
 }
 
 void options_print_help(const command *chosen, FILE *stream) {
+    enum { NAME_WIDTH = 22 };
     fprintf(stream, "Usage: boxwood %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", chosen->name,
             chosen->synopsis, chosen->summary, chosen->details);
     for (const option_spec *spec = SPECS; spec < SPECS + COUNT_OF(SPECS); spec++) {
         if (accepts(chosen, spec)) {
             fprintf(stream, spec->key <= UCHAR_MAX ? "  -%c, " : "      ", spec->key);
             int width = fprintf(stream, "--%s %s", spec->name, describe_value(spec).text);
-            fprintf(stream, "%*s %s\n", width < 29 ? 29 - width : 0, "", spec->help);
+            if (width > NAME_WIDTH) {
+                fputs("\n      ", stream);
+                width = 0;
+            }
+            fprintf(stream, "%*s %s\n", NAME_WIDTH - width, "", spec->help);
         }
     }
 }
@@ -138,12 +168,58 @@ static bool parse_size(const char *text, render_options *render) {
            (!*end || (*end == 'x' && is_integer(end + 1, 1, RENDER_MAX_SIDE, &render->height)));
 }
 
+// The library knows the ranges, but would take 0 for "the default".
+static bool parse_count(const option_spec *spec, const char *text, int *count) {
+    return is_integer(text, 1, INT_MAX, count) ||
+           FAIL("--%s cannot be \"%s\"; give a whole number (%s)", spec->name, text, spec->help);
+}
+
+static bool parse_factor(const option_spec *spec, const char *text, float *factor) {
+    double value = 0;
+    bool is_number = number_parse(text, &value);
+    *factor = (float)value;
+    return (is_number && *factor > 0) ||
+           FAIL("--%s cannot be \"%s\"; give a number above 0", spec->name, text);
+}
+
+static bool apply_to_build(const option_spec *spec, const char *text, int choice,
+                           bxw_build_options *build) {
+    switch (spec->key) {
+    case KEY_RADIUS:
+        return parse_count(spec, text, &build->search_radius);
+    case KEY_BINS:
+        return parse_count(spec, text, &build->bin_count);
+    case KEY_LEAF_SIZE:
+        return parse_count(spec, text, &build->max_leaf_size);
+    case KEY_GROUP_SIZE:
+        return parse_count(spec, text, &build->group_size);
+    case KEY_COST_LIMIT:
+        return parse_factor(spec, text, &build->cost_limit);
+    case KEY_QUALITY:
+        build->quality = (bxw_quality)choice;
+        break;
+    case KEY_BUILDER:
+        build->builder = (bxw_builder)choice;
+        break;
+    case KEY_LAYOUT:
+        build->layout = (bxw_layout)choice;
+        break;
+    default:
+        build->fixed_groups = true;
+    }
+    return true;
+}
+
 static bool apply(const option_spec *spec, const char *text, command_options *options) {
     int choice = 0;
     while (spec->choices && strcmp(spec->choices(choice), text) != 0) {
         if (!spec->choices(++choice)) {
             return refuse_choice(spec, text);
         }
+    }
+    if (spec->key >= KEY_QUALITY) {
+        options->custom_build = true;
+        return apply_to_build(spec, text, choice, &options->build);
     }
     switch (spec->key) {
     case KEY_DEVICE:
@@ -158,14 +234,9 @@ static bool apply(const option_spec *spec, const char *text, command_options *op
     case KEY_OUTPUT:
         options->output = text;
         break;
-    case KEY_QUALITY:
-        options->build.quality = (bxw_quality)choice;
-        break;
-    case KEY_BUILDER:
-        options->build.builder = (bxw_builder)choice;
-        break;
-    case KEY_LAYOUT:
-        options->build.layout = (bxw_layout)choice;
+    case KEY_EXPORT:
+        options->exports = true;
+        options->table = (export_table)choice;
         break;
     case KEY_MODE:
         options->render.mode = (render_mode)choice;
@@ -175,6 +246,7 @@ static bool apply(const option_spec *spec, const char *text, command_options *op
         break;
     default:
         options->json |= spec->key == KEY_JSON;
+        options->compare |= spec->key == KEY_COMPARE;
         options->help |= spec->key == KEY_HELP;
         options->version |= spec->key == KEY_VERSION;
     }
@@ -223,6 +295,9 @@ bool options_parse(const command *chosen, int count, char **arguments, command_o
         if (!apply(spec, optarg, options)) {
             return false;
         }
+    }
+    if (options->exports && (options->json || options->compare)) {
+        return FAIL("--export writes CSV, so it goes with neither --json nor --compare");
     }
     return options->help || options->version ||
            take_operands(chosen, count - optind, arguments + optind, options);

@@ -8,20 +8,24 @@
 
 enum { MAX_OPERANDS = 2 };
 
+typedef enum export_table { TABLE_NODES, TABLE_ORDER } export_table;
+
 typedef struct command_options {
     char *operands[MAX_OPERANDS + 1]; // the input files, then NULL
     const char *output;
     device_request device;
     bxw_build_options build;
+    bool custom_build; // some option of the build was given
     render_options render;
-    bool json, help, version;
+    export_table table; // if it exports
+    bool json, compare, exports, help, version;
 } command_options;
 
 // Every command takes --help, --version and --output.
 typedef enum option_group {
     OPTIONS_TREE = 1,
     OPTIONS_PICTURE = 2,
-    OPTIONS_JSON = 4,
+    OPTIONS_INFO = 4,
 } option_group;
 
 typedef struct command {

@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_BACKEND_H
 #define BOXWOOD_BACKEND_H
 
-#include "boxwood/boxwood.h"
+#include "build/job.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,11 +11,6 @@ extern "C" {
 // One public call: where it runs, how it stands, and the scratch memory that it will give back.
 typedef struct bxw_call bxw_call;
 
-struct bxw_order_job;
-struct bxw_binary_job;
-struct bxw_collapse_job;
-struct bxw_wide_refit_job;
-struct bxw_keep_job;
 struct bxw_ray_job;
 struct bxw_point_job;
 
@@ -35,13 +30,11 @@ typedef struct bxw_backend {
     bool (*copy)(bxw_call *call, void *target, const void *source, size_t bytes);
     bool (*wait)(bxw_call *call);
 
-    size_t (*order_team_bytes)(const bxw_context *context);
-    bool (*order)(bxw_call *call, const struct bxw_order_job *job);
-    bool (*lbvh)(bxw_call *call, const struct bxw_binary_job *job);
-    bool (*collapse)(bxw_call *call, const struct bxw_collapse_job *job);
-    bool (*refit_binary)(bxw_call *call, const struct bxw_binary_job *job);
-    bool (*refit_wide)(bxw_call *call, const struct bxw_wide_refit_job *job);
-    bool (*keep_vertices)(bxw_call *call, const struct bxw_keep_job *job);
+    // The most threads or blocks that use the team's scratch in a job of `count` items.
+    uint32_t (*team_parts)(const bxw_context *context, uint32_t count);
+    bool (*stage)(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
+    // A build stage of each job, with a team of one part each. The jobs are in device memory.
+    bool (*stage_many)(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
 
     bool (*rays)(bxw_call *call, const struct bxw_ray_job *job);
     bool (*points)(bxw_call *call, const struct bxw_point_job *job);
@@ -73,6 +66,7 @@ struct bxw_call {
     bxw_status status;
     bool entered;
     int outer_device; // the back end's
+    uintptr_t checked_pages[2]; // the latest that check_memory passed, for reals and for integers
     int block_count;
     bxw_block blocks[BXW_CALL_BLOCKS];
 };

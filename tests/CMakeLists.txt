@@ -10,11 +10,13 @@ endif()
 enable_language(CXX)
 add_subdirectory(emulator)
 
-set(groups accuracy allocators arrays building devices errors one_answer points rays refit threads)
+set(groups accuracy allocators arrays bounds building compact degenerate devices errors inspection
+  many one_answer options points quality rays rebuild refit threads)
 list(TRANSFORM groups REPLACE ".+" "library/\\0.c" OUTPUT_VARIABLE group_sources)
 add_library(boxwood_suite OBJECT ${group_sources}
-  support/array.c support/batch.c support/calls.c support/main.c support/mesh.c
-  support/mesh_kinds.c support/random.c support/reference.c support/suite.c)
+  support/array.c support/batch.c support/calls.c support/export.c support/ledger.c
+  support/main.c support/mesh.c support/mesh_kinds.c support/random.c support/reference.c
+  support/suite.c)
 target_include_directories(boxwood_suite PUBLIC support ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(boxwood_suite PUBLIC ${CMOCKA_LIBRARY} Threads::Threads m)
 

@@ -123,7 +123,7 @@ static double time_and_check(tree *self, const cell *ours) {
 
 // A bare build competes at its own quality. Work with a query may use any.
 static bool competes(struct mode mode, const workload *work) {
-    bool low = work->quality == BXW_QUALITY_LOW;
+    bool low = work->options.quality == BXW_QUALITY_LOW;
     return work->timed & TIME_QUERY ||
            mode.quality == (low ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_MEDIUM);
 }

@@ -9,7 +9,9 @@
 enum {
     KNOT_RINGS = 2400,
     KNOT_SIDES = 100,
-    GRID_SIDE = 100, // of the demo's cube of points
+    // Of the demo's cube of points.
+    GPU_GRID_SIDE = 100,
+    CPU_GRID_SIDE = 50,
 };
 
 static void print_time(const char *label, double seconds) {
@@ -124,9 +126,10 @@ static bool draw(const mesh_scene *scene, const render_options *options, output_
 static bool run_picture(const command_options *options, output_file *output, bool with_points) {
     mesh_scene scene = {0};
     query_tally points = {0};
-    bool ok = png_file_supported() && start_device(&scene, options) &&
-              prepare_mesh(&scene, options) &&
-              (!with_points || query_grid(&scene, GRID_SIDE, &points));
+    bool ok =
+        png_file_supported() && start_device(&scene, options) && prepare_mesh(&scene, options);
+    int side = scene.device.kind == BXW_DEVICE_CPU ? CPU_GRID_SIDE : GPU_GRID_SIDE;
+    ok = ok && (!with_points || query_grid(&scene, side, &points));
     if (ok) {
         print_tally("closest point", points, "points");
         ok = draw(&scene, &options->render, output);

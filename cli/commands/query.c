@@ -86,7 +86,8 @@ static bool run_queries(const query_kind *kind, const command_options *options,
     // The first chunk comes before the mesh, so that a wrong file shows at once.
     bool ok = input_open(&input, options->operands[1]) && chunk.queries && chunk.answers &&
               chunk.triangles && csv_read(&reader, chunk.queries, CHUNK_ROWS, &chunk.count) &&
-              scene_open(&scene, options->operands[0], options->device, &options->build);
+              scene_open(&scene, options->operands[0], options->device) &&
+              scene_build(&scene, &options->build);
     if (ok && chunk.count == 0) {
         report("warning: %s has no rows of numbers", input.name);
     }

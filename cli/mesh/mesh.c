@@ -54,7 +54,7 @@ static bool split_faces(triangle_mesh *mesh, const polygon_mesh *polygons) {
     return ok;
 }
 
-static double coordinate(const triangle_mesh *mesh, int64_t vertex, int axis) {
+double mesh_coordinate(const triangle_mesh *mesh, int64_t vertex, int axis) {
     int64_t index = (3 * vertex) + axis;
     return mesh->vertex_type == BXW_FLOAT32 ? ((const float *)mesh->vertices)[index]
                                             : ((const double *)mesh->vertices)[index];
@@ -69,7 +69,7 @@ static bool convert_to_float32(triangle_mesh *mesh, const double origin[3], doub
     }
     for (int64_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         for (int axis = 0; axis < 3; axis++) {
-            double value = (coordinate(mesh, vertex, axis) - origin[axis]) / unit;
+            double value = (mesh_coordinate(mesh, vertex, axis) - origin[axis]) / unit;
             vertices[(3 * vertex) + axis] = !keep || keep[vertex] ? (float)value : NAN;
         }
     }
@@ -105,7 +105,7 @@ static void mark_visible_vertices(const triangle_mesh *mesh, bool *visible) {
         const uint32_t *corners = mesh->indices + (3 * triangle);
         bool finite = true;
         for (int i = 0; i < 9; i++) {
-            finite = finite && isfinite(coordinate(mesh, corners[i / 3], i % 3));
+            finite = finite && isfinite(mesh_coordinate(mesh, corners[i / 3], i % 3));
         }
         for (int i = 0; finite && i < 3; i++) {
             visible[corners[i]] = true;
@@ -126,8 +126,8 @@ bool mesh_normalize(triangle_mesh *mesh) {
         double upper = -INFINITY;
         for (int64_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
             if (visible[vertex]) {
-                lower = fmin(lower, coordinate(mesh, vertex, axis));
-                upper = fmax(upper, coordinate(mesh, vertex, axis));
+                lower = fmin(lower, mesh_coordinate(mesh, vertex, axis));
+                upper = fmax(upper, mesh_coordinate(mesh, vertex, axis));
             }
         }
         centre[axis] = (lower / 2) + (upper / 2);

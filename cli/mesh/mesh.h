@@ -37,6 +37,8 @@ bool mesh_make_knot(triangle_mesh *mesh, uint32_t rings, uint32_t sides);
 // become NaN.
 bool mesh_normalize(triangle_mesh *mesh);
 
+double mesh_coordinate(const triangle_mesh *mesh, int64_t vertex, int axis);
+
 bxw_geometry mesh_geometry(const triangle_mesh *mesh);
 
 // The file's face for a face of the tree. -1 stays -1.

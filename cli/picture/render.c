@@ -1,6 +1,7 @@
 #include "picture/render.h"
 
 #include "picture/shade.h"
+#include "random.h"
 
 #include <stdlib.h>
 
@@ -101,13 +102,6 @@ static bool find_surface(const pinhole_camera *camera, const camera_sample *samp
     return hit || (depth > 0 && sqrtf(dot(*position, *position)) < 1 + OCCLUSION_REACH);
 }
 
-static float hash_to_fraction(uint32_t key) {
-    for (int round = 0; round < 3; round++) {
-        key = (key ^ (key >> 15)) * 0x9E3779B1U;
-    }
-    return (float)key * 0x1p-32F;
-}
-
 // The four samples of a pixel share one hemisphere. Each pixel turns it by another angle, which
 // trades bands for fine noise.
 static int64_t make_occlusion_rays(render_job *job) {
@@ -118,7 +112,7 @@ static int64_t make_occlusion_rays(render_job *job) {
         if (!find_surface(&job->camera, &job->samples[i], &origin, &normal)) {
             continue;
         }
-        float turns = hash_to_fraction((uint32_t)(job->first_pixel + (i / SUBPIXELS)));
+        float turns = (float)hash_to_fraction((uint32_t)(job->first_pixel + (i / SUBPIXELS)));
         vector other = fabsf(normal.x) < 0.5F ? (vector){1, 0, 0} : (vector){0, 1, 0};
         vector tangent = normalize(cross(normal, other));
         tangent = circle_point(tangent, cross(normal, tangent), turns);

@@ -24,6 +24,7 @@ extern "C" {
 
 // The most faces, and the most vertices, in one tree.
 #define BXW_MAX_FACES ((int64_t)1 << 30)
+#define BXW_MAX_COMPACT_FACES ((int64_t)500000000)
 #define BXW_MAX_VERTICES (((int64_t)1 << 32) - 1)
 // The largest coordinate. A build refuses a larger one; to a refit or a query it is infinite.
 #define BXW_MAX_COORDINATE 1e36
@@ -140,26 +141,75 @@ typedef struct bxw_geometry {
     int64_t face_count;
 } bxw_geometry;
 
-// Builder and layout change speed and size, never an answer.
+// Quality, builder and layout change speed and size, never an answer.
 typedef enum bxw_quality {
     BXW_QUALITY_LOW,    // the fastest build
-    BXW_QUALITY_MEDIUM, // the default: faster queries and a smaller tree
+    BXW_QUALITY_MEDIUM, // the default: the least time for a build and a large batch together
+    BXW_QUALITY_HIGH,   // the fastest queries
 } bxw_quality;
 
-typedef enum bxw_builder { BXW_BUILDER_AUTO, BXW_BUILDER_LBVH } bxw_builder;
-typedef enum bxw_layout { BXW_LAYOUT_AUTO, BXW_LAYOUT_BINARY, BXW_LAYOUT_WIDE8 } bxw_layout;
+// LAYERED makes the COMPACT layout, and the other builders make the other layouts.
+typedef enum bxw_builder {
+    BXW_BUILDER_AUTO,
+    BXW_BUILDER_LBVH,
+    BXW_BUILDER_PLOC,
+    BXW_BUILDER_SAH,
+    BXW_BUILDER_LAYERED,
+} bxw_builder;
 
-// The lower-case name ("lbvh", "wide8", "auto"), or NULL past the last value.
+typedef enum bxw_layout {
+    BXW_LAYOUT_AUTO,
+    BXW_LAYOUT_BINARY,
+    BXW_LAYOUT_WIDE4,
+    BXW_LAYOUT_WIDE8,
+    BXW_LAYOUT_COMPACT,
+} bxw_layout;
+
+typedef enum bxw_phase {
+    BXW_PHASE_ORDER,     // bounds, keys and sort
+    BXW_PHASE_HIERARCHY, // the builder
+    BXW_PHASE_IMPROVE,   // what high quality adds
+    BXW_PHASE_LAYOUT,
+    BXW_PHASE_COUNT,
+} bxw_phase;
+
+// The lower-case name ("medium", "lbvh", "wide8", "order"), or NULL past the last value.
+BXW_API const char *bxw_quality_name(bxw_quality quality);
 BXW_API const char *bxw_builder_name(bxw_builder builder);
 BXW_API const char *bxw_layout_name(bxw_layout layout);
+BXW_API const char *bxw_phase_name(bxw_phase phase);
 
+// A number left at 0 takes its default. An option that the builder or layout has no use for is an
+// error.
 typedef struct bxw_build_options {
-    bxw_quality quality;
-    bxw_builder builder; // AUTO: chosen by the quality
-    bxw_layout layout;   // AUTO: chosen by the quality
+    bxw_quality quality; // HIGH also improves the tree of a builder named here, but for LAYERED
+    bxw_builder builder; // AUTO: chosen by the quality and the layout
+    bxw_layout layout;   // AUTO: chosen by the quality and the builder
+
+    int search_radius; // ploc: 1 to 64 neighbours on each side
+    int bin_count;     // sah: 2 to 128
+    int max_leaf_size; // binary: 1 to 16 faces; wide4 and wide8: 1 to 3
+    // Not compact. Faces that fit one leaf stay together unless splitting them costs less than this
+    // many times the leaf. Above 0; the default is 1.
+    float cost_limit;
+    int group_size;    // layered: at most 2 to 8 children a node
+    bool fixed_groups; // layered: always that many, in place of ending a group at a jump
+    // Compact: use the caller's arrays in place of a copy. They must be in the device's memory, and
+    // stay unchanged until the tree is destroyed, or a refit or rebuild replaces them.
+    bool borrow;
+
+    // Bounds to lay the keys over, in place of the mesh's own. Faces outside them cost speed alone.
+    bool has_bounds;
+    double lower[3], upper[3];
+
+    // Room for rebuilds with up to this many; the default is what the build is given.
+    int64_t face_capacity, vertex_capacity;
+
     // Queue the build and return without waiting. Faults in the geometry are kept for
     // bxw_tree_check, their faces are inactive, and the tree keeps room for its worst case.
     bool deferred;
+    // Wait after each phase, to measure it for bxw_tree_info. Not with `deferred`.
+    bool timed;
 } bxw_build_options;
 
 typedef struct bxw_tree bxw_tree;
@@ -172,17 +222,52 @@ BXW_API bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geom
                                   const bxw_build_options *options, bxw_tree **tree,
                                   bxw_error *error);
 
-// Moves the vertices and keeps the topology. Their count and type must be those of the build.
-// No other call may use the tree meanwhile.
+// Builds trees[i] over geometries[i], much faster than one by one where the meshes are small. Each
+// is an ordinary tree, but their memory is freed with the last of them. On failure all are NULL,
+// and the message names the mesh.
+BXW_API bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometries,
+                                       int64_t count, const bxw_build_options *options,
+                                       bxw_tree **trees, bxw_error *error);
+
+// Moves the vertices and keeps the topology. Their count and type must be those of the build. With
+// vertices in the device's memory it neither allocates nor waits. No other call may use the tree
+// meanwhile.
 BXW_API bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
                                   int64_t vertex_count, bxw_error *error);
 
-// Waits, and reports a fault in the geometry that a deferred build was given.
+// Waits, and gives the area of the tree's nodes over its root's, as a multiple of what that was
+// after the latest build or rebuild. Queries slow down by about this factor.
+BXW_API bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tree, double *factor,
+                                        bxw_error *error);
+
+// Scratch memory for rebuilds. It serves any tree on its device that needs no more than the one it
+// was made for, one rebuild at a time.
+typedef struct bxw_workspace bxw_workspace;
+
+// The first workspace or rebuild of a tree may move its nodes, to give them room for the worst
+// case, so capture a graph only after it.
+BXW_API bxw_status bxw_workspace_create(bxw_context *context, bxw_tree *tree,
+                                        bxw_workspace **workspace, bxw_error *error);
+BXW_API void bxw_workspace_destroy(bxw_workspace *workspace);
+
+// Builds the tree again in its own memory, with the options and the vertex type of its build and
+// any counts within its capacity. Faults in the geometry are kept for bxw_tree_check. With arrays
+// in the device's memory it does not wait, and given a workspace (which may be NULL) it does not
+// allocate. If it fails, the tree is as it was. No other call may use the tree meanwhile.
+BXW_API bxw_status bxw_tree_rebuild(bxw_context *context, bxw_tree *tree,
+                                    const bxw_geometry *geometry, bxw_workspace *workspace,
+                                    bxw_error *error);
+
+// Waits, and reports a fault in the geometry that a deferred build or a rebuild was given.
 BXW_API bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bxw_error *error);
 
 // Frees the tree in the order of the stream that built it. Work on other streams that uses the
 // tree must be ordered before that. NULL is allowed.
 BXW_API void bxw_tree_destroy(bxw_tree *tree);
+
+// ---- Inspection. These calls copy the tree to the host and walk it, so they cost more than a build.
+
+#define BXW_MAX_LEVELS 129
 
 typedef struct bxw_tree_info {
     bxw_device device;
@@ -191,25 +276,53 @@ typedef struct bxw_tree_info {
     int64_t face_count;
     int64_t inactive_count; // faces left out for a NaN or infinite vertex
     int64_t node_count;     // inner nodes
-    int64_t bytes;          // all that the tree holds on its device
-    int depth;              // inner nodes on the longest path from the root
+    int64_t leaf_count;
+    int64_t bytes;      // all that the tree holds on its device, but for:
+    int64_t mesh_bytes; // a compact tree's copy of the mesh's arrays
+    int depth;          // inner nodes on the longest path from the root
     // The areas of the inner nodes, plus each leaf's area times its faces, over the root's area.
     double sah_cost;
     double lower[3], upper[3]; // bounds of the active faces; lower > upper when there are none
+
+    // With inner nodes and leaves numbered breadth first, level i is from level_offsets[i] to
+    // level_offsets[i + 1], and its boxes have level_areas[i] times the root's area.
+    int level_count;
+    int64_t level_offsets[BXW_MAX_LEVELS + 1];
+    double level_areas[BXW_MAX_LEVELS];
+
+    double phase_ms[BXW_PHASE_COUNT]; // of a timed build; otherwise 0
 } bxw_tree_info;
 
-// Both copy the tree to the host and walk it, so they cost more than a build.
 BXW_API bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree,
                                      bxw_tree_info *info, bxw_error *error);
+
 // Checks that every face is in the tree once, inside all its ancestors, within the depth limit.
 BXW_API bxw_status bxw_tree_validate(bxw_context *context, const bxw_tree *tree, bxw_error *error);
+
+// A tree of any layout as plain host arrays, each optional. All but `faces` have a row for each
+// inner node and leaf, breadth first from the root.
+typedef struct bxw_tree_arrays {
+    int64_t row_capacity, face_capacity; // at least node_count + leaf_count, and face_count
+    double (*boxes)[2][3];               // the lower and upper bounds of the active faces below
+    int64_t *parents;                    // -1 for the root
+    int64_t (*children)[2];              // the first row and the count; 0, 0 for a leaf
+    int64_t (*ranges)[2];                // the first place in `faces` and the count, of all below
+    // The area of the box around a row and the row before it in its level, over the root's area;
+    // 0 for the first. Where it jumps, the order has jumped.
+    double *joined_areas;
+    int64_t *faces; // in the order of the leaves, depth first
+} bxw_tree_arrays;
+
+BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
+                                   const bxw_tree_arrays *arrays, bxw_error *error);
 
 // ---- Queries
 //
 // Any context on the tree's device may query it, from any number of threads. An answer is the least
 // t or distance and, on a tie, the lowest face; it has the same bits on every device. Real arrays
 // are float32 or float64. If the mesh or the query is float64, the winner is computed in double.
-// Every output is optional, and none may overlap an input or another output.
+// The search, with its limits, is always in float32. Every output is optional. Arrays may
+// interleave, but no element of an output may be part of another array.
 
 // A ray covers origin + t * direction for t_min <= t <= t_max, and never t < 0. The direction need
 // not have unit length. A ray with a NaN, an infinite coordinate or a zero direction misses.

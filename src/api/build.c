@@ -1,210 +1,259 @@
-// Builds a tree: order, hierarchy, layout.
+// Builds trees, one or many at a time.
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "api/tree.h"
-#include "api/views.h"
-#include "build/binary.h"
-#include "build/collapse.h"
 
-bxw_build_options bxw_build_defaults(void) {
-    return (bxw_build_options){.quality = BXW_QUALITY_MEDIUM};
+enum {
+    // A mesh is built beside others, by one part of the team, if it has no more faces than this or
+    // than one such share of all. Any other gets the whole team.
+    SMALL_FACES = 4096,
+    SHARES = 128,
+};
+
+typedef struct builder {
+    bxw_call *call;
+    const bxw_geometry *geometries;
+    uint32_t count;
+    bxw_build_options options;
+    bxw_plan plan;
+    bxw_store *store;
+    bxw_tree *trees;
+    bxw_build_job *jobs; // those of the small meshes first
+    uint32_t small_count;
+    bxw_report *reports;
+    int64_t culprit; // the mesh that a failure is about, or -1
+} builder;
+
+static bool check_capacity(bxw_call *call, const char *name, int64_t capacity, int64_t count,
+                           int64_t limit) {
+    return !capacity || (capacity >= count && capacity <= limit) ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT,
+                    "%s is %" PRId64 "; it must be from the mesh's %" PRId64 " to %" PRId64, name,
+                    capacity, count, limit);
 }
 
-static bool choose(bxw_call *call, bxw_build_options *options) {
-    if (options->quality != BXW_QUALITY_LOW && options->quality != BXW_QUALITY_MEDIUM) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "quality %d is not one of: low, medium",
-                        (int)options->quality);
+static bool check_meshes(builder *work) {
+    bxw_call *call = work->call;
+    for (work->culprit = 0; work->culprit < work->count; work->culprit++) {
+        const bxw_geometry *geometry = &work->geometries[work->culprit];
+        if (!bxw_geometry_check(call, &work->plan, geometry) ||
+            !check_capacity(call, "face_capacity", work->options.face_capacity,
+                            geometry->face_count, bxw_face_limit(&work->plan)) ||
+            !check_capacity(call, "vertex_capacity", work->options.vertex_capacity,
+                            geometry->vertex_count, BXW_MAX_VERTICES)) {
+            return false;
+        }
     }
-    if (!bxw_builder_name(options->builder)) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "builder %d is not one of: auto, lbvh",
-                        (int)options->builder);
+    work->culprit = -1;
+    return true;
+}
+
+static uint32_t capacity_of(int64_t capacity, int64_t count) {
+    return (uint32_t)(capacity ? capacity : count);
+}
+
+static bool make_handles(builder *work) {
+    bxw_call *call = work->call;
+    bxw_block block;
+    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, &block, BXW_MEMORY_HOST);) {
+        work->store = ARENA_TAKE(&arena, bxw_store, 1);
+        work->trees = ARENA_TAKE(&arena, bxw_tree, work->count);
+        work->jobs = ARENA_TAKE(&arena, bxw_build_job, work->count);
     }
-    if (!bxw_layout_name(options->layout)) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "layout %d is not one of: auto, binary, wide8",
-                        (int)options->layout);
+    if (!work->store) {
+        return false;
     }
-    if (options->builder == BXW_BUILDER_AUTO) {
-        options->builder = BXW_BUILDER_LBVH;
+    *work->store = (bxw_store){.references = work->count, .handles = block};
+    bxw_context_retain(call->context);
+    int64_t total = 0;
+    for (uint32_t k = 0; k < work->count; k++) {
+        total += work->geometries[k].face_count;
     }
-    if (options->layout == BXW_LAYOUT_AUTO) {
-        options->layout =
-            options->quality == BXW_QUALITY_LOW ? BXW_LAYOUT_BINARY : BXW_LAYOUT_WIDE8;
+    for (uint32_t k = 0, first_large = work->count; k < work->count; k++) {
+        const bxw_geometry *geometry = &work->geometries[k];
+        const int64_t faces = geometry->face_count;
+        const bool small = work->count > 1 && (faces <= SMALL_FACES || faces <= total / SHARES);
+        work->trees[k] = (bxw_tree){
+            .context = call->context,
+            .store = work->store,
+            .job = &work->jobs[small ? work->small_count++ : --first_large],
+            .face_capacity = capacity_of(work->options.face_capacity, faces),
+            .vertex_capacity = capacity_of(work->options.vertex_capacity, geometry->vertex_count),
+            .vertex_type = geometry->vertices.type == BXW_FLOAT64 ? BXW_FLOAT64 : BXW_FLOAT32,
+        };
+        *work->trees[k].job = (bxw_build_job){.plan = work->plan, .count = (uint32_t)faces};
     }
     return true;
 }
 
-static bool check_count(bxw_call *call, const char *name, int64_t count, int64_t limit) {
-    if (count < 0) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 "; it must not be negative",
-                        name, count);
-    }
-    return count <= limit ||
-           bxw_fail(call, BXW_ERROR_GEOMETRY, "%s is %" PRId64 ", but the limit is %" PRId64, name,
-                    count, limit);
+// A wide tree needs about half of its worst case, so one that is not meant for rebuilds gives the
+// rest back.
+static bool shrinks(const builder *work) {
+    return work->count == 1 && bxw_layout_is_wide(work->plan.layout) && !work->options.deferred &&
+           !work->options.face_capacity;
 }
 
-static bool open_mesh(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh) {
-    const bxw_binding vertices = {"vertices",    geometry->vertices, 3,
-                                  BXW_KIND_REAL, BXW_ROLE_REQUIRED,  &mesh->vertices};
-    const bxw_binding indices = {"indices",      geometry->indices, 3,
-                                 BXW_KIND_INDEX, BXW_ROLE_OPTIONAL, &mesh->indices};
-    mesh->vertex_count = (uint32_t)geometry->vertex_count;
-    return check_count(call, "vertex_count", geometry->vertex_count, BXW_MAX_VERTICES) &&
-           check_count(call, "face_count", geometry->face_count, BXW_MAX_FACES) &&
-           bxw_binding_check(call, &vertices, geometry->vertex_count) &&
-           bxw_binding_check(call, &indices, geometry->face_count) &&
-           bxw_binding_open(call, &vertices, 0, geometry->vertex_count) &&
-           bxw_binding_open(call, &indices, 0, geometry->face_count);
-}
-
-bool bxw_order(bxw_call *call, bxw_order_job *job) {
-    const bxw_backend *backend = call->context->backend;
-    const bxw_part parts[] = {
-        BXW_PART(job->centres, job->count),
-        BXW_PART(job->keys[0], job->count),
-        BXW_PART(job->keys[1], job->count),
-        BXW_PART(job->spare_items, job->count),
-        BXW_PART(job->runs, (job->count / ORDER_MIN_RUN) + 1),
-        BXW_PART(job->settled, ORDER_ROUNDS),
-        {(void *)&job->team, backend->order_team_bytes(call->context)},
-    };
-    bxw_block block;
-    const bool done =
-        bxw_allocate_parts(call, &block, BXW_MEMORY_DEVICE, parts, BXW_LENGTH(parts)) &&
-        backend->order(call, job);
-    bxw_release(call->context, block);
-    return done;
-}
-
-static size_t binary_node_count(const bxw_tree *tree) {
-    return tree->face_count ? tree->face_count : 1;
-}
-
-static bool allocate_nodes(bxw_call *call, bxw_tree *tree, size_t count) {
-    const bool done = bxw_allocate(call, &tree->node_block, BXW_MEMORY_DEVICE,
-                                   count * bxw_node_bytes(tree->layout));
-    tree->nodes = tree->node_block.pointer;
-    tree->node_capacity = count;
-    return done;
-}
-
-static bool allocate_data(bxw_call *call, bxw_tree *tree) {
-    const size_t binary_count = tree->layout == BXW_LAYOUT_BINARY ? tree->face_count : 0;
-    const bxw_part parts[] = {
-        BXW_PART(tree->header, 1),
-        BXW_PART(tree->records, tree->face_count),
-        BXW_PART(tree->faces, tree->face_count),
-        BXW_PART(tree->joints, binary_count),
-        BXW_PART(tree->seats, 2 * binary_count),
-        BXW_PART(tree->vertices, tree->vertex_type == BXW_FLOAT64 ? tree->vertex_count : 0),
-    };
-    return bxw_allocate_parts(call, &tree->data_block, BXW_MEMORY_DEVICE, parts, BXW_LENGTH(parts));
-}
-
-static bool order_faces(bxw_call *call, bxw_mesh mesh, uint32_t count, uint32_t *faces,
-                        uint32_t *joints) {
-    bxw_order_job job = {.count = count, .mesh = mesh};
-    job.items = faces;
-    job.joints = joints;
-    return bxw_order(call, &job);
-}
-
-static bool build_binary(bxw_call *call, bxw_tree *tree, bxw_mesh mesh) {
-    if (!order_faces(call, mesh, tree->face_count, tree->faces, tree->joints) ||
-        !allocate_nodes(call, tree, binary_node_count(tree))) {
+static bool allocate_data(builder *work) {
+    bxw_call *call = work->call;
+    if (shrinks(work) && !bxw_move_nodes(call, work->trees, bxw_node_limit(work->trees))) {
         return false;
     }
-    const bxw_binary_job job = {tree->face_count, mesh,          tree->faces, tree->nodes,
-                                tree->joints,     tree->records, tree->seats};
-    return call->context->backend->lbvh(call, &job);
+    for (bxw_arena arena = {0};
+         bxw_arena_pass(call, &arena, &work->store->data, BXW_MEMORY_DEVICE);) {
+        work->reports = ARENA_TAKE(&arena, bxw_report, work->count);
+        for (uint32_t k = 0; k < work->count; k++) {
+            work->trees[k].job->report = work->reports ? &work->reports[k] : NULL;
+            bxw_divide_tree(&work->trees[k], &arena);
+        }
+    }
+    if (work->count == 1) {
+        work->trees->data_bytes = work->store->data.bytes - work->trees->mesh_bytes;
+    }
+    return call->status == BXW_OK;
 }
 
-static bool build_wide(bxw_call *call, bxw_tree *tree, bxw_mesh mesh) {
-    const bxw_backend *backend = call->context->backend;
-    const uint32_t count = tree->face_count;
-    bxw_binary_job binary = {.count = count, .mesh = mesh};
-    uint32_t *faces = NULL;
-    const bxw_part order_parts[] = {BXW_PART(faces, count), BXW_PART(binary.joints, count)};
-    const bxw_part node_part = BXW_PART(binary.nodes, binary_node_count(tree));
-    // The nodes come after the ordering, so that they can reuse its scratch.
-    if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, order_parts, BXW_LENGTH(order_parts)) ||
-        !order_faces(call, mesh, count, faces, binary.joints) ||
-        !bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &node_part, 1)) {
-        return false;
-    }
-    binary.faces = faces;
-    if (!backend->lbvh(call, &binary) || !allocate_nodes(call, tree, collapse_node_limit(count))) {
-        return false;
-    }
-    const bxw_collapse_job collapse = {count,       mesh,        binary.nodes, faces,
-                                       tree->nodes, tree->faces, tree->records};
-    return backend->collapse(call, &collapse);
+static bool is_small(const builder *work, uint32_t index) {
+    return work->trees[index].job < work->jobs + work->small_count;
 }
 
-// Waits for the build, reports its faults, and gives back the nodes that a wide tree did not need.
-static bool settle(bxw_call *call, bxw_tree *tree) {
-    bxw_header header;
-    if (!bxw_tree_read_header(call, tree, &header)) {
-        return false;
+// Their host arrays go to the device in one copy.
+static bool open_small(builder *work) {
+    bxw_call *call = work->call;
+    char *target = NULL;
+    bxw_arena staging = {0};
+    while (bxw_arena_pass(call, &staging, NULL, BXW_MEMORY_HOST)) {
+        for (uint32_t k = 0; k < work->count; k++) {
+            if (is_small(work, k)) {
+                bxw_geometry_pack(call->context, &work->geometries[k], &work->trees[k].job->mesh,
+                                  &staging, target);
+            }
+        }
+        if (!target && staging.used &&
+            !(target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used))) {
+            return false;
+        }
     }
-    if (tree->layout == BXW_LAYOUT_BINARY) {
-        return true;
-    }
-    size_t count = 0;
-    for (int level = 0; level < BXW_WIDE_MAX_DEPTH; level++) {
-        count += header.level_sizes[level];
-    }
-    const bxw_block roomy = tree->node_block;
-    const bool done = allocate_nodes(call, tree, count) &&
-                      bxw_copy_now(call, tree->nodes, roomy.pointer, count * sizeof(bxw_wide_node));
-    bxw_release(call->context, roomy);
-    return done;
+    return call->status == BXW_OK && bxw_copy_now(call, target, staging.base, staging.used);
 }
 
-static bool build(bxw_call *call, const bxw_geometry *geometry, bxw_build_options options,
-                  bxw_tree **result) {
-    bxw_mesh mesh = {0};
-    bxw_block handle;
-    if (!choose(call, &options) || !open_mesh(call, geometry, &mesh) ||
-        !bxw_allocate(call, &handle, BXW_MEMORY_HOST, sizeof(bxw_tree))) {
+static bool build_small(builder *work, double *phase_ms) {
+    bxw_call *call = work->call;
+    if (!open_small(work)) {
         return false;
     }
-    bxw_tree *tree = *result = handle.pointer;
-    *tree = (bxw_tree){
-        .context = call->context,
-        .builder = options.builder,
-        .layout = options.layout,
-        .face_count = (uint32_t)geometry->face_count,
-        .vertex_count = mesh.vertex_count,
-        .vertex_type = mesh.vertices.type,
-        .handle_block = handle,
-    };
-    bxw_context_retain(call->context);
-    if (!allocate_data(call, tree)) {
+    bxw_build_job *jobs = NULL;
+    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
+        jobs = ARENA_TAKE(&arena, bxw_build_job, work->small_count);
+        for (uint32_t k = 0; k < work->count; k++) {
+            const bxw_tree *tree = &work->trees[k];
+            if (is_small(work, k)) {
+                bxw_divide_scratch(call->context, tree, tree->job->count, tree->job, &arena);
+            }
+        }
+    }
+    // The jobs change as soon as this returns, and a user's host memory may be copied late.
+    return jobs && bxw_copy_now(call, jobs, work->jobs, work->small_count * sizeof *jobs) &&
+           bxw_run_build(call, work->jobs, jobs, work->small_count, phase_ms);
+}
+
+static bool build_large(builder *work, uint32_t index, double *phase_ms) {
+    bxw_call *call = work->call;
+    const bxw_tree *tree = &work->trees[index];
+    if (!bxw_geometry_open(call, &work->geometries[index], &tree->job->mesh)) {
         return false;
     }
-    mesh.header = tree->header;
-    const bxw_keep_job keep = {mesh, tree->vertices};
-    if (!(tree->layout == BXW_LAYOUT_BINARY ? build_binary : build_wide)(call, tree, mesh) ||
-        (keep.vertices && !call->context->backend->keep_vertices(call, &keep))) {
+    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
+        bxw_divide_scratch(call->context, tree, tree->job->count, tree->job, &arena);
+    }
+    return call->status == BXW_OK && bxw_run_build(call, tree->job, NULL, 1, phase_ms);
+}
+
+// Every tree gets the times of the whole call.
+static bool run_builds(builder *work) {
+    double times[BXW_PHASE_COUNT] = {0};
+    double *phase_ms = work->options.timed ? times : NULL;
+    bool going = !work->small_count || build_small(work, phase_ms);
+    for (uint32_t k = 0; k < work->count && going; k++) {
+        bxw_call_rewind(work->call, 0);
+        going = is_small(work, k) || build_large(work, k, phase_ms);
+    }
+    bxw_call_rewind(work->call, 0);
+    for (uint32_t k = 0; k < work->count; k++) {
+        bxw_geometry_close(&work->trees[k]);
+        memcpy(work->trees[k].phase_ms, times, sizeof times);
+    }
+    return going;
+}
+
+// Waits for the builds, and reports their faults.
+static bool settle(builder *work) {
+    bxw_call *call = work->call;
+    const size_t bytes = work->count * sizeof(bxw_report);
+    bxw_report *reports = bxw_scratch(call, BXW_MEMORY_HOST, bytes);
+    if (!reports || !bxw_copy_now(call, reports, work->reports, bytes)) {
         return false;
     }
-    bxw_call_rewind(call, 0);
-    return options.deferred || settle(call, tree);
+    for (uint32_t k = 0; k < work->count; k++) {
+        if (!bxw_check_report(call, &work->trees[k], &reports[k])) {
+            work->culprit = k;
+            return false;
+        }
+    }
+    return !shrinks(work) || bxw_move_nodes(call, work->trees, reports->node_count);
+}
+
+// Returns the mesh that a failure is about, or -1.
+static int64_t build(bxw_call *call, const bxw_geometry *geometries, uint32_t count,
+                     const bxw_build_options *options, bxw_tree **trees) {
+    builder work = {.call = call, .geometries = geometries, .count = count, .culprit = -1};
+    work.options = options ? *options : bxw_build_defaults();
+    if (!bxw_plan_make(call, &work.options, &work.plan) || !check_meshes(&work) || !count ||
+        !make_handles(&work)) {
+        return work.culprit;
+    }
+    const bool built =
+        allocate_data(&work) && run_builds(&work) && (work.options.deferred || settle(&work));
+    for (uint32_t k = 0; k < count; k++) {
+        if (built) {
+            trees[k] = &work.trees[k];
+        } else {
+            bxw_tree_destroy(&work.trees[k]);
+        }
+    }
+    return work.culprit;
 }
 
 bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geometry,
                           const bxw_build_options *options, bxw_tree **tree, bxw_error *error) {
     bxw_call call;
-    bxw_tree *built = NULL;
-    if (bxw_call_begin(&call, context, error) && bxw_require(&call, geometry, "geometry") &&
-        bxw_require(&call, (const void *)tree, "tree") &&
-        !build(&call, geometry, options ? *options : bxw_build_defaults(), &built)) {
-        bxw_tree_destroy(built);
-        built = NULL;
-    }
     if (tree) {
-        *tree = built;
+        *tree = NULL;
+    }
+    if (bxw_call_begin(&call, context, error) && bxw_require(&call, geometry, "geometry") &&
+        bxw_require(&call, (const void *)tree, "tree")) {
+        build(&call, geometry, 1, options, tree);
+    }
+    return bxw_call_end(&call);
+}
+
+bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometries, int64_t count,
+                               const bxw_build_options *options, bxw_tree **trees,
+                               bxw_error *error) {
+    bxw_call call;
+    for (int64_t k = 0; trees && k < count && count <= BXW_MAX_FACES; k++) {
+        trees[k] = NULL;
+    }
+    if (bxw_call_begin(&call, context, error) &&
+        bxw_check_count(&call, "count", count, BXW_MAX_FACES) &&
+        (!count || (bxw_require(&call, geometries, "geometries") &&
+                    bxw_require(&call, (const void *)trees, "trees")))) {
+        const int64_t culprit = build(&call, geometries, (uint32_t)count, options, trees);
+        if (culprit >= 0 && error) {
+            const bxw_error cause = *error;
+            (void)snprintf(error->message, sizeof error->message, "mesh %" PRId64 ": %.220s",
+                           culprit, cause.message);
+        }
     }
     return bxw_call_end(&call);
 }

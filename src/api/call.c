@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+
 
 enum { ALIGNMENT = 256 };
 
@@ -11,6 +11,7 @@ void bxw_call_init(bxw_call *call, bxw_error *error) {
     call->error = error;
     call->status = BXW_OK;
     call->entered = false;
+    call->checked_pages[0] = call->checked_pages[1] = 0;
     call->block_count = 0;
     if (error) {
         error->status = BXW_OK;
@@ -87,24 +88,19 @@ void bxw_release(const bxw_context *context, bxw_block block) {
     }
 }
 
-bool bxw_allocate_parts(bxw_call *call, bxw_block *block, bxw_memory memory, const bxw_part *parts,
-                        size_t part_count) {
-    size_t bytes = 0;
-    for (size_t k = 0; k < part_count; k++) {
-        bytes += aligned(parts[k].bytes);
+void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes) {
+    bxw_block *block = &call->blocks[call->block_count++];
+    return bxw_allocate(call, block, memory, bytes) ? block->pointer : NULL;
+}
+
+bool bxw_arena_pass(bxw_call *call, bxw_arena *arena, bxw_block *block, bxw_memory memory) {
+    if (arena->passes++ != 1) {
+        return arena->passes == 1;
     }
     block = block ? block : &call->blocks[call->block_count++];
-    if (!bxw_allocate(call, block, memory, bytes)) {
-        return false;
-    }
-    char *next = block->pointer;
-    for (size_t k = 0; k < part_count; k++) {
-        if (parts[k].bytes) {
-            memcpy(parts[k].address, (const void *)&next, sizeof next);
-            next += aligned(parts[k].bytes);
-        }
-    }
-    return true;
+    arena->base = bxw_allocate(call, block, memory, arena->used) ? block->pointer : NULL;
+    arena->used = 0;
+    return arena->base != NULL;
 }
 
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes) {

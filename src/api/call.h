@@ -12,18 +12,14 @@ bxw_status bxw_call_end(bxw_call *call);
 
 bool bxw_require(bxw_call *call, const void *pointer, const char *name);
 
-// One array of a block. `address` is that of the pointer to set; without bytes, it stays NULL.
-typedef struct bxw_part {
-    void *address;
-    size_t bytes;
-} bxw_part;
-
-#define BXW_PART(pointer, count) {(void *)&(pointer), (size_t)(count) * sizeof *(pointer)}
 #define BXW_LENGTH(array) (sizeof(array) / sizeof *(array))
 
-// Several arrays in one allocation. With a NULL block they are scratch, until the call ends.
-bool bxw_allocate_parts(bxw_call *call, bxw_block *block, bxw_memory memory, const bxw_part *parts,
-                        size_t part_count);
+// Memory until the call ends. NULL if it fails, or for no bytes.
+void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes);
+
+// The condition of a loop that divides an arena twice: first to count its bytes, and then with
+// `block` allocated. With a NULL block the memory is scratch. A failure is left in the call.
+bool bxw_arena_pass(bxw_call *call, bxw_arena *arena, bxw_block *block, bxw_memory memory);
 
 // Releases the scratch that was allocated since the call had `block_count` blocks.
 void bxw_call_rewind(bxw_call *call, int block_count);
@@ -32,5 +28,7 @@ void bxw_call_rewind(bxw_call *call, int block_count);
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes);
 
 void bxw_context_retain(bxw_context *context);
+// Releases the blocks of an object, and then its hold on the context.
+void bxw_release_with_context(bxw_context *context, const bxw_block *blocks, size_t count);
 
 #endif

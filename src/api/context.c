@@ -121,3 +121,13 @@ void bxw_context_destroy(bxw_context *context) {
         bxw_release(&last, last.block);
     }
 }
+
+void bxw_release_with_context(bxw_context *context, const bxw_block *blocks, size_t count) {
+    bxw_call call;
+    bxw_call_begin(&call, context, NULL);
+    for (size_t k = 0; k < count; k++) {
+        bxw_release(context, blocks[k]);
+    }
+    bxw_call_end(&call);
+    bxw_context_destroy(context);
+}

@@ -1,156 +1,213 @@
-// Describes and validates a tree, by walking a copy of it on the host.
+// Describes, validates and exports a tree, by walking a copy of it on the host.
 #include <inttypes.h>
 
-#include "api/tree.h"
+#include "api/snapshot.h"
 #include "boxwood/detail/children.h"
 
 typedef struct survey {
     bxw_call *call;
-    const bxw_tree *tree;
-    bxw_tree_view copy;
+    bxw_snapshot tree;
     bool *seen; // each face
     int64_t seen_count;
     double weighted_area;
     bxw_tree_info info;
+    int64_t level_sizes[BXW_MAX_LEVELS + 1]; // so far
+    // For an export, which follows a survey that found the levels and the bounds.
+    bxw_tree_arrays arrays;
+    bxw_box latest[BXW_MAX_LEVELS];
+    double root_area;
 } survey;
+
+// An inner node or a leaf.
+typedef struct row {
+    int level;
+    int64_t parent;
+    bxw_link link;
+} row;
 
 // In double, because a float area overflows long before the coordinates do.
 static double area(bxw_box box) {
-    const bxw_vec64 size = bxw_widen(bxw_box_size(box));
+    const bxw_vec64 size = bxw_subtract64(bxw_widen(box.upper), bxw_widen(box.lower));
     return bxw_box_is_empty(box) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
+}
+
+static double share(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+static void store_box(const survey *state, bxw_box box, double lower[3], double upper[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double origin = bxw_component64(state->tree.header.origin, axis);
+        lower[axis] = origin + bxw_component(box.lower, axis);
+        upper[axis] = origin + bxw_component(box.upper, axis);
+    }
 }
 
 static bool damaged(survey *state, uint32_t node, const char *how) {
     return bxw_fail(state->call, BXW_ERROR_TREE, "node %" PRIu32 " %s", node, how);
 }
 
-static bool survey_leaf(survey *state, uint32_t node, bxw_link leaf, bxw_box *box) {
-    const uint32_t face_count = state->tree->face_count;
-    if (leaf.first > face_count || leaf.count > face_count - leaf.first) {
-        return damaged(state, node, "has a leaf beyond the last face");
-    }
+static bool survey_leaf(survey *state, bxw_link leaf, bxw_box *box) {
+    const bxw_snapshot *tree = &state->tree;
     for (uint32_t record = leaf.first; record < leaf.first + leaf.count; record++) {
-        const uint32_t face = state->copy.faces[record];
-        if (face >= face_count || state->seen[face]) {
-            return damaged(state, node, "has a face that is out of range or in the tree twice");
+        const uint32_t face = record < tree->record_count
+                                  ? bxw_tree_face(tree->layout, &tree->view, record)
+                                  : BXW_NONE;
+        if (face >= state->info.face_count || state->seen[face]) {
+            return bxw_fail(state->call, BXW_ERROR_TREE,
+                            "record %" PRIu32 " is out of range, or its face is in the tree twice",
+                            record);
+        }
+        if (state->arrays.faces) {
+            state->arrays.faces[state->seen_count] = face;
         }
         state->seen[face] = true;
         state->seen_count++;
-        const bxw_box own = record_box(&state->copy.records[record]);
+        const bxw_box own = bxw_triangle_box(bxw_tree_triangle(tree->layout, &tree->view, record));
         state->info.inactive_count += bxw_box_is_empty(own);
         *box = bxw_box_union(*box, own);
     }
-    state->weighted_area += area(*box) * leaf.count;
     return true;
 }
 
 // Whether queries at the corners of `box` see the slot's box around them.
-static bool slot_covers(const survey *state, uint32_t node, uint32_t slot, bxw_box box) {
-    const bxw_layout layout = state->tree->layout;
+static bool slot_covers(const bxw_snapshot *tree, uint32_t node, uint32_t slot, bxw_box box) {
     bool covers = true;
     for (int side = 0; side < 2; side++) {
         bxw_children children = {0};
-        bxw_children_load(layout, &children, state->copy, node, side ? box.upper : box.lower);
+        bxw_children_load(tree->layout, &children, &tree->view, node, side ? box.upper : box.lower);
         covers &= (children.present & bxw_slot_bits(slot)) != 0;
         for (int axis = 0; axis < 3; axis++) {
-            covers &= bxw_children_plane(layout, &children, axis, side, slot, side ? -1 : 1) <= 0;
+            covers &=
+                bxw_children_plane(tree->layout, &children, axis, side, slot, side ? -1 : 1) <= 0;
         }
     }
     return covers;
 }
 
-// Unlike a query, the survey also enters the slots where all faces are inactive.
-static bool slot_in_use(const survey *state, uint32_t node, uint32_t slot) {
-    if (state->tree->layout == BXW_LAYOUT_BINARY) {
-        return ((const bxw_binary_node *)state->copy.nodes)[node].children[slot].count != 0;
-    }
-    return (((const bxw_wide_node *)state->copy.nodes)[node].links.present & bxw_slot_bits(slot)) !=
-           0;
-}
+static bool survey_row(survey *state, row self, bxw_box *box);
 
+// `below` gives the level and the parent of the node's children. Unlike a query, the survey also
+// enters the slots where all faces are inactive.
 // NOLINTNEXTLINE(misc-no-recursion): the depth limit bounds it.
-static bool survey_node(survey *state, uint32_t node, int depth, bxw_box *box) {
-    const bxw_layout layout = state->tree->layout;
-    const bool binary = layout == BXW_LAYOUT_BINARY;
-    if (node >= state->tree->node_capacity) {
-        return damaged(state, node, "is beyond the last node");
+static bool survey_node(survey *state, uint32_t node, row below, bxw_box *box) {
+    const bxw_snapshot *tree = &state->tree;
+    const bool binary = tree->layout == BXW_LAYOUT_BINARY;
+    if (!bxw_snapshot_has_node(tree, node)) {
+        return damaged(state, node, "reaches beyond the last node");
     }
-    if (depth >= (binary ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH)) {
+    if (below.level >= (binary ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH + 1)) {
         return damaged(state, node, "is beyond the depth limit");
     }
     bxw_children children = {0};
-    bxw_children_load(layout, &children, state->copy, node, bxw_vec_make(0, 0, 0));
-    for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
-        if (!slot_in_use(state, node, slot)) {
+    bxw_children_load(tree->layout, &children, &tree->view, node, bxw_vec_make(0, 0, 0));
+    for (uint32_t slot = 0; slot < bxw_layout_width(tree->layout); slot++) {
+        if (binary ? !((const bxw_binary_node *)tree->view.nodes)[node].children[slot].count
+                   : !(children.wide.present & bxw_slot_bits(slot)) || !state->info.face_count) {
             continue;
         }
-        const bxw_link link = bxw_children_link(layout, &children, slot);
-        bxw_box below = bxw_box_empty();
-        if (link.count ? !survey_leaf(state, node, link, &below)
-                       : !survey_node(state, link.first, depth + 1, &below)) {
+        below.link = bxw_children_link(tree->layout, &children, slot);
+        bxw_box own = bxw_box_empty();
+        if (!survey_row(state, below, &own)) {
             return false;
         }
-        if (!bxw_box_is_empty(below) && !slot_covers(state, node, slot, below)) {
+        if (!bxw_box_is_empty(own) && !slot_covers(tree, node, slot, own)) {
             return damaged(state, node, "has a child whose box does not hold its faces");
         }
-        *box = bxw_box_union(*box, below);
-    }
-    // Node 0 of a binary tree only seats the root.
-    if (!binary || node) {
-        state->info.node_count++;
-        state->info.depth = bxw_imax(state->info.depth, binary ? depth : depth + 1);
-        state->weighted_area += area(*box);
+        *box = bxw_box_union(*box, own);
     }
     return true;
 }
 
-static bool fetch(survey *state, bxw_header *header) {
-    bxw_call *call = state->call;
-    const bxw_tree *tree = state->tree;
-    const size_t count = tree->face_count;
-    char *nodes = NULL;
-    bxw_record *records = NULL;
-    uint32_t *faces = NULL;
-    const bxw_part parts[] = {BXW_PART(nodes, tree->node_capacity * bxw_node_bytes(tree->layout)),
-                              BXW_PART(records, count), BXW_PART(faces, count),
-                              BXW_PART(state->seen, count + 1)};
-    if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_HOST, parts, BXW_LENGTH(parts)) ||
-        !bxw_copy_now(call, header, tree->header, sizeof *header)) {
-        return false;
-    }
-    memset(state->seen, 0, parts[3].bytes);
-    state->copy = (bxw_tree_view){nodes, records, faces};
-    return bxw_copy_now(call, nodes, tree->nodes, parts[0].bytes) &&
-           bxw_copy_now(call, records, tree->records, parts[1].bytes) &&
-           bxw_copy_now(call, faces, tree->faces, parts[2].bytes);
+// A depth-first walk meets the rows of each level in breadth-first order.
+static int64_t next_row(const survey *state, int level) {
+    return state->info.level_offsets[level] + state->level_sizes[level];
 }
 
-static bool describe(bxw_call *call, const bxw_tree *tree, bxw_tree_info *info) {
-    survey state = {.call = call, .tree = tree};
-    state.info = (bxw_tree_info){
-        .device = tree->context->options.device,
-        .builder = tree->builder,
-        .layout = tree->layout,
-        .face_count = tree->face_count,
-        .bytes = (int64_t)(tree->data_block.bytes + tree->node_block.bytes),
-    };
-    bxw_header header;
-    bxw_box bounds = bxw_box_empty();
-    if (!fetch(&state, &header) || !survey_node(&state, 0, 0, &bounds)) {
+static void export_row(survey *state, row self, bxw_box box, int64_t first_child,
+                       int64_t first_place) {
+    const bxw_tree_arrays *arrays = &state->arrays;
+    const int64_t index = next_row(state, self.level);
+    if (arrays->boxes) {
+        store_box(state, box, arrays->boxes[index][0], arrays->boxes[index][1]);
+    }
+    if (arrays->parents) {
+        arrays->parents[index] = self.parent;
+    }
+    if (arrays->children) {
+        arrays->children[index][1] = next_row(state, self.level + 1) - first_child;
+        arrays->children[index][0] = arrays->children[index][1] ? first_child : 0;
+    }
+    if (arrays->ranges) {
+        arrays->ranges[index][0] = first_place;
+        arrays->ranges[index][1] = state->seen_count - first_place;
+    }
+    if (arrays->joined_areas) {
+        const double joined = area(bxw_box_union(box, state->latest[self.level]));
+        arrays->joined_areas[index] =
+            state->level_sizes[self.level] ? share(joined, state->root_area) : 0;
+    }
+    state->latest[self.level] = box;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): see survey_node.
+static bool survey_row(survey *state, row self, bxw_box *box) {
+    bxw_tree_info *info = &state->info;
+    const int64_t first_child = next_row(state, self.level + 1);
+    const int64_t first_place = state->seen_count;
+    const row below = {self.level + 1, next_row(state, self.level), {0, 0}};
+    if (self.link.count ? !survey_leaf(state, self.link, box)
+                        : !survey_node(state, self.link.first, below, box)) {
         return false;
     }
-    if (state.seen_count != tree->face_count) {
-        return bxw_fail(call, BXW_ERROR_TREE,
-                        "the tree reaches %" PRId64 " of its %" PRIu32 " faces", state.seen_count,
-                        tree->face_count);
+    export_row(state, self, *box, first_child, first_place);
+    state->level_sizes[self.level]++;
+    state->weighted_area += area(*box) * bxw_umax(self.link.count, 1);
+    info->level_areas[self.level] += area(*box);
+    info->leaf_count += self.link.count != 0;
+    info->node_count += self.link.count == 0;
+    info->depth = bxw_imax(info->depth, self.link.count ? 0 : below.level);
+    return true;
+}
+
+// Node 0 of a binary tree only seats the root, and a tree without faces has no root.
+static bool survey_tree(survey *state, bxw_box *bounds) {
+    const row root = {0, -1, {0, 0}};
+    *bounds = bxw_box_empty();
+    memset(state->seen, 0, (size_t)state->info.face_count);
+    memset(state->level_sizes, 0, sizeof state->level_sizes);
+    state->seen_count = 0;
+    const bool walked = state->tree.layout == BXW_LAYOUT_BINARY || !state->info.face_count
+                            ? survey_node(state, 0, root, bounds)
+                            : survey_row(state, root, bounds);
+    return walked && (state->seen_count == state->info.face_count ||
+                      bxw_fail(state->call, BXW_ERROR_TREE,
+                               "the tree reaches %" PRId64 " of its %" PRId64 " faces",
+                               state->seen_count, state->info.face_count));
+}
+
+static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
+    const bxw_build_job *job = tree->job;
+    *state = (survey){.call = call, .seen = bxw_scratch(call, BXW_MEMORY_HOST, job->count + 1ULL)};
+    bxw_tree_info *info = &state->info;
+    info->device = tree->context->options.device;
+    info->builder = job->plan.builder;
+    info->layout = job->plan.layout;
+    info->face_count = job->count;
+    info->bytes = (int64_t)(tree->data_bytes + tree->node_block.bytes);
+    info->mesh_bytes = (int64_t)tree->mesh_bytes;
+    memcpy(info->phase_ms, tree->phase_ms, sizeof info->phase_ms);
+    bxw_box bounds;
+    if (!state->seen || !bxw_snapshot_take(call, tree, &state->tree) ||
+        !survey_tree(state, &bounds)) {
+        return false;
     }
-    *info = state.info;
-    info->sah_cost = area(bounds) > 0 ? state.weighted_area / area(bounds) : 0;
-    for (int axis = 0; axis < 3; axis++) {
-        info->lower[axis] =
-            bxw_component64(header.origin, axis) + bxw_component(bounds.lower, axis);
-        info->upper[axis] =
-            bxw_component64(header.origin, axis) + bxw_component(bounds.upper, axis);
+    state->root_area = area(bounds);
+    info->sah_cost = share(state->weighted_area, state->root_area);
+    store_box(state, bounds, info->lower, info->upper);
+    for (int level = 0; state->level_sizes[level]; info->level_count = ++level) {
+        info->level_offsets[level + 1] = next_row(state, level);
+        info->level_areas[level] = share(info->level_areas[level], state->root_area);
     }
     return true;
 }
@@ -158,8 +215,10 @@ static bool describe(bxw_call *call, const bxw_tree *tree, bxw_tree_info *info) 
 bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree, bxw_tree_info *info,
                              bxw_error *error) {
     bxw_call call;
-    if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, info, "info")) {
-        describe(&call, tree, info);
+    survey state;
+    if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, info, "info") &&
+        describe(&call, tree, &state)) {
+        *info = state.info;
     }
     return bxw_call_end(&call);
 }
@@ -167,4 +226,30 @@ bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree, bxw_tre
 bxw_status bxw_tree_validate(bxw_context *context, const bxw_tree *tree, bxw_error *error) {
     bxw_tree_info info;
     return bxw_tree_describe(context, tree, &info, error);
+}
+
+static bool check_room(bxw_call *call, const char *name, bool wanted, int64_t capacity,
+                       int64_t count) {
+    return !wanted || capacity >= count ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 ", but the tree needs %" PRId64,
+                    name, capacity, count);
+}
+
+bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
+                           const bxw_tree_arrays *arrays, bxw_error *error) {
+    bxw_call call;
+    survey state;
+    if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, arrays, "arrays") &&
+        describe(&call, tree, &state) &&
+        check_room(&call, "row_capacity",
+                   arrays->boxes || arrays->parents || arrays->children || arrays->ranges ||
+                       arrays->joined_areas,
+                   arrays->row_capacity, state.info.node_count + state.info.leaf_count) &&
+        check_room(&call, "face_capacity", arrays->faces, arrays->face_capacity,
+                   state.info.face_count)) {
+        bxw_box bounds;
+        state.arrays = *arrays;
+        survey_tree(&state, &bounds);
+    }
+    return bxw_call_end(&call);
 }

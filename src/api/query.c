@@ -26,9 +26,8 @@ typedef struct query {
 } query;
 
 static bool check(bxw_call *call, const query *request) {
-    if (request->count < 0) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "count is %" PRId64 "; it must not be negative",
-                        request->count);
+    if (!bxw_check_count(call, "count", request->count, INT64_MAX)) {
+        return false;
     }
     for (size_t k = 0; k < request->binding_count; k++) {
         if (!bxw_binding_check(call, &request->bindings[k], request->count)) {
@@ -50,9 +49,9 @@ static bool run_chunk(bxw_call *call, const query *request, int64_t first, int64
     batch->count = (uint32_t)rows;
     const bool second_pass = request->wants_detail || batch->uv.data || batch->normal.data ||
                              (batch->precise && batch->measure.data);
-    const bxw_part winners = BXW_PART(batch->winners, second_pass ? rows : 0);
-    if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &winners, 1) ||
-        !request->search(call, request)) {
+    batch->winners =
+        bxw_scratch(call, BXW_MEMORY_DEVICE, second_pass ? batch->count * sizeof(uint32_t) : 0);
+    if (call->status != BXW_OK || !request->search(call, request)) {
         return false;
     }
     for (size_t k = 0; k < request->binding_count; k++) {
@@ -67,11 +66,9 @@ static bool run_chunk(bxw_call *call, const query *request, int64_t first, int64
 static void run(bxw_call *call, const query *request) {
     const bxw_tree *tree = request->tree;
     bxw_batch *batch = request->batch;
-    batch->layout = tree->layout;
-    batch->tree = (bxw_tree_view){tree->nodes, tree->records, tree->faces};
-    batch->vertices = tree->vertices;
-    batch->origin = tree->vertices ? &tree->header->origin : NULL;
-    batch->precise = tree->vertices || request->precise_input;
+    batch->layout = tree->job->plan.layout;
+    batch->tree = bxw_tree_view_of(tree);
+    batch->precise = tree->vertex_type == BXW_FLOAT64 || request->precise_input;
     bool going = check(call, request);
     for (int64_t first = 0; going && first < request->count; first += CHUNK_ROWS) {
         const int64_t rest = request->count - first;
@@ -134,15 +131,11 @@ bxw_status bxw_tree_occluded(bxw_context *context, const bxw_tree *tree, const b
 
 static bool search_points(bxw_call *call, const query *request) {
     bxw_point_job job = *(const bxw_point_job *)request->batch;
-    if (job.batch.count >= ORDER_MIN_POINTS && request->tree->face_count >= ORDER_MIN_FACES) {
-        bxw_order_job order = {
-            .count = job.batch.count, .points = job.positions, .origin = job.batch.origin};
-        const bxw_part items = BXW_PART(order.items, order.count);
-        if (!bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &items, 1) ||
-            !bxw_order(call, &order)) {
+    if (job.batch.count >= ORDER_MIN_POINTS && request->tree->job->count >= ORDER_MIN_FACES) {
+        job.order = bxw_order_points(call, job.positions, job.batch.count, job.batch.tree.mesh.origin);
+        if (!job.order) {
             return false;
         }
-        job.order = order.items;
     }
     return call->context->backend->points(call, &job);
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+enum { PAGE_BITS = 12 };
+
 #define TYPE(name) (1U << BXW_##name)
 
 static const struct {
@@ -14,8 +16,7 @@ static const struct {
     [BXW_KIND_FLAG] = {TYPE(UINT8), "uint8"},
 };
 
-// 0 for a value that is no type.
-static int64_t type_bytes(bxw_type type) {
+int64_t bxw_type_bytes(bxw_type type) {
     static const int64_t bytes[] = {
         [BXW_FLOAT32] = 4, [BXW_FLOAT64] = 8, [BXW_UINT8] = 1, [BXW_INT16] = 2,  [BXW_UINT16] = 2,
         [BXW_INT32] = 4,   [BXW_UINT32] = 4,  [BXW_INT64] = 8, [BXW_UINT64] = 8,
@@ -24,7 +25,7 @@ static int64_t type_bytes(bxw_type type) {
 }
 
 bxw_view bxw_host_view(const void *data, bxw_type type, int columns) {
-    return (bxw_view){data, columns * type_bytes(type), type_bytes(type), type, BXW_MEMORY_HOST};
+    return (bxw_view){data, columns * bxw_type_bytes(type), bxw_type_bytes(type), type, BXW_MEMORY_HOST};
 }
 
 bxw_view bxw_device_view(const void *data, bxw_type type, int columns) {
@@ -45,7 +46,13 @@ static bool check_memory(bxw_call *call, const bxw_binding *binding) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in neither host nor device memory",
                         binding->name);
     }
-    return context->backend->check_memory(call, binding->name, view.data, view.memory);
+    // Asking the driver about each of thousands of small arrays would take longer than their build.
+    // No page is part host memory and part device memory.
+    const uintptr_t page = ((uintptr_t)view.data >> PAGE_BITS << 2 | (uintptr_t)view.memory << 1) + 1;
+    uintptr_t *checked = &call->checked_pages[binding->kind == BXW_KIND_REAL];
+    const bool known = *checked == page;
+    *checked = page;
+    return known || context->backend->check_memory(call, binding->name, view.data, view.memory);
 }
 
 bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows) {
@@ -54,7 +61,7 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
     if (!view.data) {
         return binding->role != BXW_ROLE_REQUIRED || !rows || bxw_require(call, view.data, name);
     }
-    const int64_t bytes = type_bytes(view.type);
+    const int64_t bytes = bxw_type_bytes(view.type);
     if (!bytes || !(kinds[binding->kind].types >> view.type & 1U)) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s must be %s", name,
                         kinds[binding->kind].names);
@@ -79,16 +86,26 @@ static bxw_array array_from(bxw_view view, int64_t first) {
     return (bxw_array){data, view.row_stride, view.column_stride, view.type, 0};
 }
 
+bxw_array bxw_packed_array(void *data, bxw_type type, int columns) {
+    return array_from(bxw_host_view(data, type, columns), 0);
+}
+
+static bool is_packed(const bxw_array *array, int64_t rows, int columns) {
+    const int64_t bytes = bxw_type_bytes(array->type);
+    return (rows <= 1 || array->row_stride == columns * bytes) &&
+           (columns == 1 || array->column_stride == bytes);
+}
+
 static void copy_elements(const bxw_array *target, const bxw_array *source, int64_t rows,
                           int columns) {
-    const size_t bytes = (size_t)type_bytes(source->type);
+    const size_t bytes = (size_t)bxw_type_bytes(source->type);
     for (int64_t row = 0; row < rows; row++) {
         for (int column = 0; column < columns; column++) {
             // The common size is spelled out, so that its copy is one move.
             if (bytes == 4) {
-                memcpy(array_element(target, row, column), array_element(source, row, column), 4);
+                memcpy(bxw_array_element(target, row, column), bxw_array_element(source, row, column), 4);
             } else {
-                memcpy(array_element(target, row, column), array_element(source, row, column),
+                memcpy(bxw_array_element(target, row, column), bxw_array_element(source, row, column),
                        bytes);
             }
         }
@@ -97,12 +114,10 @@ static void copy_elements(const bxw_array *target, const bxw_array *source, int6
 
 // Copies between the caller's rows and the packed rows on the device, in the binding's direction.
 static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
-    const bxw_view packed_view = bxw_host_view(NULL, binding->view.type, binding->columns);
-    const size_t bytes = (size_t)(rows * packed_view.row_stride);
     const bxw_array callers = array_from(binding->view, first);
-    bxw_array packed = array_from(packed_view, 0);
-    const bool strided = (rows > 1 && callers.row_stride != packed.row_stride) ||
-                         (binding->columns > 1 && callers.column_stride != packed.column_stride);
+    bxw_array packed = bxw_packed_array(NULL, callers.type, binding->columns);
+    const size_t bytes = (size_t)(rows * packed.row_stride);
+    const bool strided = !is_packed(&callers, rows, binding->columns);
     bxw_block block = {0};
     if (strided && !bxw_allocate(call, &block, BXW_MEMORY_HOST, bytes)) {
         return false;
@@ -120,22 +135,50 @@ static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, 
     return copied;
 }
 
-bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+// Points the array at the caller's rows. If the device cannot read them, it describes a packed copy
+// instead, all but the address, and the rows of that copy are returned.
+static int64_t bind(const bxw_context *context, const bxw_binding *binding, int64_t first,
+                    int64_t rows) {
     bxw_array *array = binding->array;
     const double fallback = array->constant;
-    *array = array_from(binding->view, first);
+    const bool copies = rows && bxw_view_is_foreign(context, binding->view);
+    const bool repeats = binding->role != BXW_ROLE_OUTPUT && !binding->view.row_stride;
+    *array = copies ? bxw_packed_array(NULL, binding->view.type, binding->columns)
+                    : array_from(binding->view, first);
+    array->row_stride = repeats ? 0 : array->row_stride;
     array->constant = fallback;
-    if (!rows || !bxw_view_is_foreign(call->context, binding->view)) {
+    return copies && repeats ? 1 : rows * copies;
+}
+
+static size_t packed_bytes(const bxw_binding *binding, int64_t rows) {
+    return (size_t)(rows * binding->columns * bxw_type_bytes(binding->view.type));
+}
+
+bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+    rows = bind(call->context, binding, first, rows);
+    if (!rows) {
         return true;
     }
-    const bool repeats = binding->role != BXW_ROLE_OUTPUT && !array->row_stride;
-    const bxw_view packed = bxw_device_view(NULL, array->type, binding->columns);
-    rows = repeats ? 1 : rows;
-    array->row_stride = repeats ? 0 : packed.row_stride;
-    array->column_stride = packed.column_stride;
-    const bxw_part part = BXW_PART(array->data, rows * packed.row_stride);
-    return bxw_allocate_parts(call, NULL, BXW_MEMORY_DEVICE, &part, 1) &&
+    binding->array->data = bxw_scratch(call, BXW_MEMORY_DEVICE, packed_bytes(binding, rows));
+    return binding->array->data &&
            (binding->role == BXW_ROLE_OUTPUT || transfer(call, binding, first, rows));
+}
+
+void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, int64_t rows,
+                      bxw_arena *staging, char *target) {
+    rows = bind(context, binding, 0, rows);
+    char *place = arena_take(staging, packed_bytes(binding, rows));
+    if (!place) {
+        return;
+    }
+    const bxw_array callers = array_from(binding->view, 0);
+    const bxw_array packed = bxw_packed_array(place, callers.type, binding->columns);
+    if (is_packed(&callers, rows, binding->columns)) {
+        memcpy(place, callers.data, packed_bytes(binding, rows));
+    } else {
+        copy_elements(&packed, &callers, rows, binding->columns);
+    }
+    binding->array->data = target + (place - staging->base);
 }
 
 bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {

@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_BUILD_ATOMIC_H
 #define BOXWOOD_BUILD_ATOMIC_H
 
-#include "boxwood/detail/scalar.h"
+#include "build/job.h"
 
 BXW_SHARED uint32_t atomic_peek(const uint32_t *word) {
     return BXW_DEVICE_OR_HOST(*word, __atomic_load_n(word, __ATOMIC_RELAXED));
@@ -33,6 +33,41 @@ BXW_SHARED void atomic_lower(uint32_t *word, uint32_t value) {
 
 BXW_SHARED void atomic_lower64(unsigned long long *word, unsigned long long value) {
     ATOMIC_LOWER(unsigned long long, word, value);
+}
+
+BXW_SHARED void atomic_add64(unsigned long long *word, unsigned long long value) {
+    (void)BXW_DEVICE_OR_HOST(atomicAdd(word, value), __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
+}
+
+BXW_SHARED uint32_t float_ordinal(float value) {
+    const uint32_t bits = bxw_float_bits(value);
+    return bits >> 31 ? ~bits : bits | 0x80000000U;
+}
+
+BXW_SHARED float ordinal_float(uint32_t ordinal) {
+    return bxw_bits_float(ordinal >> 31 ? ordinal & 0x7fffffffU : ~ordinal);
+}
+
+BXW_SHARED bxw_shared_box shared_box_make(bxw_box box) {
+    const bxw_shared_box bounds = {{float_ordinal(box.lower.x), float_ordinal(box.lower.y),
+                                  float_ordinal(box.lower.z), float_ordinal(-box.upper.x),
+                                  float_ordinal(-box.upper.y), float_ordinal(-box.upper.z)}};
+    return bounds;
+}
+
+BXW_SHARED bxw_box shared_box_read(bxw_shared_box bounds) {
+    const uint32_t *words = bounds.words;
+    return bxw_box_make(
+        bxw_vec_make(ordinal_float(words[0]), ordinal_float(words[1]), ordinal_float(words[2])),
+        bxw_vec_make(-ordinal_float(words[3]), -ordinal_float(words[4]), -ordinal_float(words[5])));
+}
+
+BXW_SHARED void shared_box_merge(bxw_shared_box *bounds, bxw_box box) {
+    const bxw_shared_box other = shared_box_make(box);
+    BXW_UNROLL
+    for (int k = 0; k < 6; k++) {
+        atomic_lower(&bounds->words[k], other.words[k]);
+    }
 }
 
 // Two threads meet at a word by flipping its lowest bit, which leaves it ready for the next

@@ -1,34 +1,75 @@
-// The binary tree that builders make, and its refit.
+// The binary tree that builders make: joining children, forming leaves, and fitting its boxes.
 #ifndef BOXWOOD_BUILD_BINARY_H
 #define BOXWOOD_BUILD_BINARY_H
 
-#include "build/mesh.h"
+#include "build/team.h"
 
-// A "seat" is a child's place: twice its parent node, plus 0 or 1. The root has seat 0.
-typedef struct bxw_binary_job {
-    uint32_t count;
-    bxw_mesh mesh;
-    const uint32_t *faces;
-    bxw_binary_node *nodes;
-    uint32_t *joints; // where the two children of each node meet (see bxw_order_job)
-    // NULL if the tree is only made to be collapsed.
-    bxw_record *records;
-    uint32_t *seats; // the parent links: of each node, then of each record
-} bxw_binary_job;
+// Marks a link to a node whose faces are cheaper as one leaf, until a layout makes them one.
+#define BINARY_WHOLE 0x40000000U
 
-BXW_SHARED bxw_binary_child *binary_seat(const bxw_binary_job *job, uint32_t seat) {
-    return &job->nodes[seat / 2].children[seat % 2];
+// What a visit to a node costs, in tests of a face.
+BXW_SHARED float binary_node_cost(bxw_layout layout) {
+    const float wide = layout == BXW_LAYOUT_WIDE4 ? 2 : 3;
+    return layout == BXW_LAYOUT_BINARY ? 1 : wide;
 }
 
-// The parent of `child`, which is in `seat`, and its sibling.
-BXW_SHARED bxw_binary_child binary_join(bxw_binary_child child, bxw_binary_child sibling,
-                                        uint32_t seat) {
-    return bxw_binary_make(bxw_box_union(bxw_binary_box(child), bxw_binary_box(sibling)), seat / 2,
-                           child.count + sibling.count);
+BXW_SHARED bxw_binary_child *binary_seat(const bxw_build_job *job, uint32_t seat) {
+    return &job->binary[seat / 2].children[seat % 2];
+}
+
+// Keeps the parent link of a leaf or node.
+BXW_SHARED void binary_note_seat(const bxw_build_job *job, uint32_t link, uint32_t seat) {
+    if (job->seats) {
+        job->seats[(link & BXW_LINK_INDEX) + (link & BXW_LEAF ? job->count : 0)] = seat;
+    }
+}
+
+BXW_SHARED void binary_put(const bxw_build_job *job, uint32_t seat, bxw_binary_child child) {
+    *binary_seat(job, seat) = child;
+    binary_note_seat(job, child.link, seat);
+}
+
+// Fills the seats of node 0 that the root does not take.
+BXW_SHARED void binary_begin(const bxw_build_job *job) {
+    for (uint32_t seat = job->count ? 1 : 0; seat < 2; seat++) {
+        *binary_seat(job, seat) = bxw_binary_make(bxw_box_empty(), BXW_LEAF, 0);
+    }
+}
+
+BXW_SHARED bxw_binary_child binary_leaf(const bxw_record *record, uint32_t place) {
+    return bxw_binary_make(bxw_record_box(record), BXW_LEAF | place, 1);
+}
+
+BXW_SHARED bxw_binary_child binary_leaf_at(const bxw_build_job *job, uint32_t place) {
+    const bxw_record record = bxw_mesh_record(&job->mesh, job->items[place]);
+    return binary_leaf(&record, place);
+}
+
+BXW_SHARED float binary_box_area(const bxw_build_job *job, bxw_box box) {
+    const float *factor = &job->header->length_factor;
+    return bxw_box_scaled_area(box, BXW_DEVICE_OR_HOST(__ldg(factor), *factor));
+}
+
+BXW_SHARED float binary_area(const bxw_build_job *job, bxw_binary_child child) {
+    return binary_box_area(job, bxw_binary_box(child));
+}
+
+// The child that stands for `node`, whose own children are `a` and `b`.
+BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_child a, bxw_binary_child b, uint32_t node) {
+    const bxw_plan *plan = &job->plan;
+    bxw_binary_child parent = bxw_binary_make(bxw_box_union(bxw_binary_box(a), bxw_binary_box(b)),
+                                              node, a.count + b.count);
+    if (parent.count <= plan->leaf_size) {
+        const float area = binary_area(job, parent);
+        const float spare = (plan->cost_limit * (float)parent.count) - binary_node_cost(plan->layout);
+        const float split = (binary_area(job, a) * (float)a.count) + (binary_area(job, b) * (float)b.count);
+        parent.link |= spare > 0 && split < spare * area ? 0 : BINARY_WHOLE;
+    }
+    return parent;
 }
 
 // The first of two siblings to come gets false and stops; the second gets the first.
-BXW_SHARED bool binary_meet(const bxw_binary_job *job, uint32_t seat, bxw_binary_child *sibling) {
+BXW_SHARED bool binary_meet(const bxw_build_job *job, uint32_t seat, bxw_binary_child *sibling) {
     if (!seat || !atomic_meet(&job->joints[seat / 2])) {
         return false;
     }
@@ -36,18 +77,18 @@ BXW_SHARED bool binary_meet(const bxw_binary_job *job, uint32_t seat, bxw_binary
     return true;
 }
 
-BXW_SHARED void binary_refit_step(const bxw_binary_job *job, uint32_t record) {
-    const bxw_box box = mesh_move_record(&job->mesh, &job->records[record]);
-    bxw_binary_child child = bxw_binary_make(box, BXW_LEAF | record, 1);
-    uint32_t seat = job->seats[job->count + record];
-    for (;;) {
+// Gives the leaf at `place` its box, and fits the ancestors whose other child is done. The links of
+// a finished layout stay; otherwise counts and leaves are worked out again.
+BXW_SHARED void binary_fit(const bxw_build_job *job, uint32_t place, bxw_box box, bool finished) {
+    bxw_binary_child child = bxw_binary_make(box, BXW_LEAF | place, 1);
+    for (uint32_t seat = job->seats[job->count + place];; seat = job->seats[seat / 2]) {
+        child.link = finished ? binary_seat(job, seat)->link : child.link;
         *binary_seat(job, seat) = child;
         bxw_binary_child sibling;
         if (!binary_meet(job, seat, &sibling)) {
             return;
         }
-        child = binary_join(child, sibling, seat);
-        seat = job->seats[seat / 2];
+        child = binary_join(job, child, sibling, seat / 2);
     }
 }
 

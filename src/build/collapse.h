@@ -1,64 +1,56 @@
-// Collapses a binary tree to wide8, a level at a time: a node opens its inner child of largest area
-// until it is full. A subtree of up to three faces is a leaf, and opens only into spare slots.
+// Collapses a binary tree to a wide one, a level at a time: a node opens its inner child of largest
+// area until it is full. A subtree that is cheaper whole is a leaf, and opens only into spare slots.
 #ifndef BOXWOOD_BUILD_COLLAPSE_H
 #define BOXWOOD_BUILD_COLLAPSE_H
 
+#include "boxwood/detail/children.h"
+#include "build/lbvh.h"
 #include "build/wide.h"
 
-// From this level on, nodes open breadth first and so take three binary levels each, which brings
-// the deepest binary tree within BXW_WIDE_MAX_DEPTH.
-enum { COLLAPSE_GREEDY_LEVELS = 28 };
-
-typedef struct bxw_collapse_job {
-    uint32_t count;
-    bxw_mesh mesh;
-    const bxw_binary_node *source;
-    const uint32_t *source_faces;
-    bxw_wide_node *nodes;
-    uint32_t *faces;
-    bxw_record *records;
-} bxw_collapse_job;
-
-// A node with an inner child is full, and any other but the root has four faces or more.
-BXW_SHARED size_t collapse_node_limit(size_t face_count) {
-    return (2 * face_count / 7) + 1;
+// A node with an inner child is full, and any other but the root has more faces than the largest
+// group that is never worth splitting.
+BXW_SHARED size_t collapse_node_limit(const bxw_plan *plan, size_t face_count) {
+    const size_t width = bxw_layout_width(plan->layout);
+    size_t least = 2;
+    while (least <= plan->leaf_size && plan->cost_limit * (float)least <= binary_node_cost(plan->layout)) {
+        least++;
+    }
+    return (face_count * width / ((width - 1) * least)) + 1;
 }
 
 // Until its level comes, a node's links hold its binary node in place of its first child.
-BXW_SHARED void collapse_begin(const bxw_collapse_job *job) {
+BXW_SHARED void collapse_begin(const bxw_build_job *job) {
     const bxw_wide_links root = {0, 0, 0, BXW_NONE};
-    job->nodes[0].links = root;
+    *wide_links(job, 0) = root;
     for (int level = 0; level <= BXW_WIDE_MAX_DEPTH; level++) {
-        job->mesh.header->level_sizes[level] = level == 0;
+        job->header->level_sizes[level] = level == 0;
     }
 }
 
-BXW_SHARED bxw_binary_child collapse_load(const bxw_collapse_job *job, uint32_t node,
+BXW_SHARED bxw_binary_child collapse_load(const bxw_build_job *job, uint32_t node,
                                           uint32_t side) {
     bxw_binary_child child;
-    bxw_load(&child, &job->source[node].children[side], sizeof child);
+    load_fresh(&child, &job->binary[node & BXW_LINK_INDEX].children[side], sizeof child);
     return child;
 }
 
 BXW_SHARED bool collapse_is_inner(bxw_binary_child child) {
-    return child.count > BXW_WIDE_LEAF_SIZE;
+    return !(child.link & (BXW_LEAF | BINARY_WHOLE));
 }
 
 // The greatest opens next; 0 cannot open. Counts break ties, so that boxes without area open too.
-BXW_SHARED uint32_t collapse_priority(bxw_binary_child child, uint32_t level, uint32_t generation,
+BXW_SHARED uint32_t collapse_priority(const bxw_build_job *job, bxw_binary_child child, const wide_level *level, uint32_t generation,
                                       uint32_t lane) {
     if (child.link & BXW_LEAF) {
         return 0;
     }
-    const uint32_t merit = level < COLLAPSE_GREEDY_LEVELS
-                               ? bxw_float_bits(bxw_box_half_area(bxw_binary_box(child)))
-                               : ~generation << 11;
+    const uint32_t merit = level->breadth_first ? ~generation << 11 : bxw_float_bits(binary_area(job, child));
     return (uint32_t)collapse_is_inner(child) << 31 | (merit & 0x7ffff800U) |
            bxw_highest_bit(child.count) << 6 | generation << 3 | lane;
 }
 
 // Lanes that get no child are left with a count of zero.
-BXW_SHARED void collapse_open(const bxw_collapse_job *job, uint32_t source, uint32_t level,
+BXW_SHARED void collapse_open(const bxw_build_job *job, uint32_t source, const wide_level *level,
                               bxw_binary_child children[OCTET_SIZE]) {
     uint32_t size = source ? 2 : 1;
     uint32_t links[OCTET_SIZE];
@@ -67,12 +59,12 @@ BXW_SHARED void collapse_open(const bxw_collapse_job *job, uint32_t source, uint
         children[l] = source != BXW_NONE && octet_lane(l) < size
                           ? collapse_load(job, source, octet_lane(l))
                           : bxw_binary_make(bxw_box_empty(), BXW_LEAF, 0);
-        priorities[l] = collapse_priority(children[l], level, 0, octet_lane(l));
+        priorities[l] = collapse_priority(job, children[l], level, 0, octet_lane(l));
         links[l] = children[l].link;
     }
     for (;; size++) {
         const uint32_t greatest = octet_max(priorities);
-        const bool opens = greatest && size < BXW_WIDE_SLOTS;
+        const bool opens = greatest && size < bxw_layout_width(job->plan.layout);
         if (!octet_some(opens)) {
             return;
         }
@@ -82,7 +74,7 @@ BXW_SHARED void collapse_open(const bxw_collapse_job *job, uint32_t source, uint
             if (opens && (lane == (greatest & 7U) || lane == size)) {
                 children[l] = collapse_load(job, node, lane == size);
                 priorities[l] =
-                    collapse_priority(children[l], level, (greatest >> 3 & 7U) + 1, lane);
+                    collapse_priority(job, children[l], level, (greatest >> 3 & 7U) + 1, lane);
                 links[l] = children[l].link;
             }
         }
@@ -150,21 +142,22 @@ BXW_SHARED void collapse_assign_slots(const bxw_binary_child children[OCTET_SIZE
 }
 
 // Lists the faces of a subtree of up to three. All but the last have a leaf as one child.
-BXW_SHARED void collapse_store_faces(const bxw_collapse_job *job, uint32_t link, uint32_t *faces) {
+BXW_SHARED void collapse_store_faces(const bxw_build_job *job, uint32_t link, uint32_t *faces) {
     while (!(link & BXW_LEAF)) {
-        const uint32_t left = job->source[link].children[0].link;
-        const uint32_t right = job->source[link].children[1].link;
-        *faces++ = job->source_faces[(left & BXW_LEAF ? left : right) & ~BXW_LEAF];
+        const uint32_t left = job->binary[link & BXW_LINK_INDEX].children[0].link;
+        const uint32_t right = job->binary[link & BXW_LINK_INDEX].children[1].link;
+        *faces++ = job->items[(left & BXW_LEAF ? left : right) & BXW_LINK_INDEX];
         link = left & BXW_LEAF ? right : left;
     }
-    *faces = job->source_faces[link & ~BXW_LEAF];
+    *faces = job->items[link & BXW_LINK_INDEX];
 }
 
-// An octet's step. The next level starts at node `level_end`. An idle octet passes BXW_NONE.
-BXW_SHARED void collapse_step(const bxw_collapse_job *job, uint32_t level, uint32_t level_end,
-                              uint32_t index) {
+// An octet's step. An idle octet is given BXW_NONE.
+BXW_SHARED void collapse_step(const bxw_build_job *job, const void *shared, uint32_t turn) {
+    const wide_level *level = (const wide_level *)shared;
+    const uint32_t index = level->first + turn;
     const bxw_wide_links nothing = {BXW_NONE, 0, 0, 0};
-    bxw_wide_links links = index != BXW_NONE ? job->nodes[index].links : nothing;
+    bxw_wide_links links = turn != BXW_NONE ? *wide_links(job, index) : nothing;
     bxw_binary_child children[OCTET_SIZE];
     collapse_open(job, links.first_child, level, children);
 
@@ -180,45 +173,84 @@ BXW_SHARED void collapse_step(const bxw_collapse_job *job, uint32_t level, uint3
     const uint32_t inner_count = octet_sum(inner_counts);
     uint32_t first_children[OCTET_SIZE] = {0};
     if (inner_count && octet_lane(0) == 0) {
-        first_children[0] = atomic_add(&job->mesh.header->level_sizes[level + 1], inner_count);
+        first_children[0] = atomic_add(&job->header->level_sizes[level->index + 1], inner_count);
     }
     const bxw_box all = octet_union(boxes);
     octet_prefix_sums(records_before);
 
     uint32_t slots[OCTET_SIZE];
     uint32_t present[OCTET_SIZE];
-    collapse_assign_slots(children, all, slots);
+    OCTET_EACH(l) {
+        slots[l] = octet_lane(l);
+    }
+    if (job->plan.layout == BXW_LAYOUT_WIDE8) {
+        collapse_assign_slots(children, all, slots);
+    }
     OCTET_EACH(l) {
         present[l] = (inner_counts[l] ? 8U : bxw_bits_below(children[l].count)) << (4 * slots[l]);
     }
     links.present = octet_sum(present);
-    links.first_child = level_end + octet_get(first_children, 0);
-    if (index == BXW_NONE) {
+    links.first_child = level->first + level->count + octet_get(first_children, 0);
+    if (turn == BXW_NONE) {
         return;
     }
 
-    const bxw_wide_grid grid = wide_grid_make(all);
+    wide_store_boxes(job, index, slots, boxes, all);
     const uint32_t leaves_end =
         links.first_record + bxw_count_bits(links.present & ~BXW_INNER_BITS);
     OCTET_EACH(l) {
-        wide_store_box(&job->nodes[index], grid, slots[l], boxes[l]);
+        
         const bxw_link link = bxw_wide_link(links, slots[l]);
         if (inner_counts[l]) {
             const bxw_wide_links task = {children[l].link, leaves_end + records_before[l], 0,
                                          index};
-            job->nodes[link.first].links = task;
+            *wide_links(job, link.first) = task;
         } else if (link.count) {
             collapse_store_faces(job, children[l].link, &job->faces[link.first]);
         }
     }
     if (octet_lane(0) == 0) {
-        job->nodes[index].grid = grid;
-        job->nodes[index].links = links;
+        *wide_links(job, index) = links;
     }
 }
 
-BXW_SHARED void collapse_record_step(const bxw_collapse_job *job, uint32_t record) {
-    job->records[record] = mesh_record(&job->mesh, job->faces[record]);
+// Does the levels before `end`, or all if there are fewer.
+TEAM_FUNCTION void collapse_levels(const bxw_team *team, wide_level *level, uint32_t end) {
+    const uint32_t *sizes = team->job->header->level_sizes;
+    for (; level->index < end && sizes[level->index]; level->index++) {
+        level->count = sizes[level->index];
+        TEAM_EACH_OCTET(team, collapse_step, level, level->count);
+        team_wait(team);
+        level->first += level->count;
+    }
+}
+
+// A tree that comes out too deep is dropped for the linear builder's. Opened breadth first, that one
+// gives up at least two of its levels for each wide one, so it fits.
+TEAM_FUNCTION void collapse_stage(const bxw_team *team) {
+    const bxw_build_job *job = team->job;
+    const uint32_t *sizes = job->header->level_sizes;
+    for (bool breadth_first = false;; breadth_first = true) {
+        if (team_leads(team)) {
+            collapse_begin(job);
+        }
+        bxw_team few;
+        if (team_narrow(team, &few)) {
+            wide_level top = {0, 0, 0, breadth_first};
+            team_wait(&few);
+            collapse_levels(&few, &top, WIDE_TOP_LEVELS);
+        }
+        team_wait(team);
+        wide_level level = {WIDE_TOP_LEVELS, sizes[0] + sizes[1] + sizes[2], 0, breadth_first};
+        collapse_levels(team, &level, BXW_WIDE_MAX_DEPTH);
+        if (!sizes[level.index] || breadth_first) {
+            if (team_leads(team)) {
+                job->report->node_count = level.first;
+            }
+            return;
+        }
+        TEAM_DO(team, lbvh_step, NULL, job->count);
+    }
 }
 
 #endif

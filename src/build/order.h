@@ -6,132 +6,102 @@
 #ifndef BOXWOOD_BUILD_ORDER_H
 #define BOXWOOD_BUILD_ORDER_H
 
-#include "build/mesh.h"
 #include "build/morton.h"
+#include "build/team.h"
 
 enum {
-    ORDER_CROWD = 256,   // a run this long calls for another round
-    ORDER_MIN_RUN = 16,  // which keys every run this long again
-    ORDER_ROUNDS = 32,   // at most; enough for the whole range of floats
-    ORDER_KEY_BITS = 32, //
-    // The levels of later rounds would pass the depth limit, so their runs split by position.
-    ORDER_RANKED_ROUNDS = 3,
-    ORDER_FIRST_POSITION_LEVEL = ORDER_RANKED_ROUNDS * ORDER_KEY_BITS,
+    ORDER_CROWD = 256,  // a run this long calls for another round
+    ORDER_MIN_RUN = 16, // which keys every run this long again
+    ORDER_ROUNDS = 32,  // at most; enough for the whole range of floats
+    ORDER_KEY_BITS = 32,
+    // Below this level places part by their position, which keeps any tree within the depth limit.
+    ORDER_POSITION_LEVEL = 3 * ORDER_KEY_BITS,
 };
 
-// A box as six integers that only go down as it grows.
-typedef struct order_bounds {
-    uint32_t words[6];
-} order_bounds;
-
-typedef struct bxw_order_job {
-    uint32_t count;
-    bxw_mesh mesh;    // the faces to order, if it has a header
-    bxw_array points; // or else these, in the frame of `origin`
-    const bxw_vec64 *origin;
-
-    uint32_t *items; // the result
-    // Optional result. joints[i] >> 1 is the level at which items i - 1 and i part: the lower, the
-    // nearer the root. The lowest bit is left clear for atomic_meet.
-    uint32_t *joints;
-
-    // Scratch.
+typedef struct order_state {
     bxw_vec *centres;
-    uint32_t *keys[2], *spare_items;
-    order_bounds *runs; // count / ORDER_MIN_RUN + 1
-    uint32_t *settled;  // for each round, 0 if it left a crowd
-    void *team;         // the back end's
-} bxw_order_job;
+    uint32_t *keys, *spare_keys, *spare_items;
+    bxw_shared_box *runs;
+    uint32_t round;
+    morton_grid grid; // of the first round
+} order_state;
 
-BXW_SHARED uint32_t order_ordinal(float value) {
-    const uint32_t bits = bxw_float_bits(value);
-    return bits >> 31 ? ~bits : bits | 0x80000000U;
+BXW_SHARED void order_divide(order_state *state, bxw_arena *arena, uint32_t count) {
+    state->centres = ARENA_TAKE(arena, bxw_vec, count);
+    state->keys = ARENA_TAKE(arena, uint32_t, count);
+    state->spare_keys = ARENA_TAKE(arena, uint32_t, count);
+    state->spare_items = ARENA_TAKE(arena, uint32_t, count);
+    state->runs = ARENA_TAKE(arena, bxw_shared_box, (count / ORDER_MIN_RUN) + 1);
 }
 
-BXW_SHARED float order_value(uint32_t ordinal) {
-    return bxw_bits_float(ordinal >> 31 ? ordinal & 0x7fffffffU : ~ordinal);
+// The joint before `place`, for a split at `level` or, if that is too deep, by position.
+BXW_SHARED uint32_t order_joint(uint32_t place, uint32_t level) {
+    return (level < ORDER_POSITION_LEVEL ? level : ORDER_POSITION_LEVEL + 29 - bxw_lowest_bit(place)) << 1;
 }
 
-BXW_SHARED order_bounds order_bounds_make(bxw_box box) {
-    const order_bounds bounds = {{order_ordinal(box.lower.x), order_ordinal(box.lower.y),
-                                  order_ordinal(box.lower.z), order_ordinal(-box.upper.x),
-                                  order_ordinal(-box.upper.y), order_ordinal(-box.upper.z)}};
-    return bounds;
-}
-
-BXW_SHARED bxw_box order_bounds_box(order_bounds bounds) {
-    const uint32_t *words = bounds.words;
-    return bxw_box_make(
-        bxw_vec_make(order_value(words[0]), order_value(words[1]), order_value(words[2])),
-        bxw_vec_make(-order_value(words[3]), -order_value(words[4]), -order_value(words[5])));
-}
-
-BXW_SHARED void order_bounds_merge(order_bounds *bounds, bxw_box box) {
-    const order_bounds other = order_bounds_make(box);
-    BXW_UNROLL
-    for (int k = 0; k < 6; k++) {
-        atomic_lower(&bounds->words[k], other.words[k]);
-    }
-}
-
-// Stores and returns an item's centre, which is NaN if the item is inactive.
-BXW_SHARED bxw_vec order_centre_step(const bxw_order_job *job, uint32_t item) {
+// Stores an item's centre, which is NaN if the item is inactive.
+BXW_SHARED bxw_box order_centre_step(const bxw_build_job *job, const void *shared, uint32_t item) {
     bxw_vec centre;
-    if (job->mesh.header) {
-        const bxw_record record = mesh_record(&job->mesh, item);
-        centre = bxw_box_centre(record_box(&record));
-    } else {
-        centre = array_position(&job->points, item, job->origin);
+    if (job->points.data) {
+        centre = bxw_array_position(&job->points, item, job->mesh.origin);
         centre = bxw_in_range(centre) ? centre : bxw_vec_make(NAN, NAN, NAN);
+    } else {
+        const bxw_record record = bxw_mesh_record(&job->mesh, item);
+        centre = bxw_box_centre(bxw_record_box(&record));
     }
-    job->centres[item] = centre;
-    return centre;
+    ((const order_state *)shared)->centres[item] = centre;
+    return bxw_box_make(centre, centre);
 }
 
 BXW_SHARED bool order_active(bxw_vec centre) {
     return fabsf(centre.x) < INFINITY;
 }
 
-// What every step of a round is given.
-typedef struct order_round {
-    uint32_t index;
-    morton_grid grid; // over all items
-} order_round;
-
-BXW_SHARED uint32_t *order_keys(const bxw_order_job *job, uint32_t round) {
-    return round & 1U ? job->keys[1] : job->keys[0];
+// Records why a face is inactive, if that is a fault. NaN and infinity are not.
+BXW_SHARED void order_report(const bxw_build_job *job, uint32_t face) {
+    const unsigned long long high = (unsigned long long)face << 32;
+    for (int k = 0; k < 3; k++) {
+        const uint64_t index = (uint64_t)bxw_mesh_index(&job->mesh, face, k);
+        if (index >= job->mesh.vertex_count) {
+            atomic_lower64(&job->report->index_high, high | index >> 32);
+            atomic_lower64(&job->report->index_low, high | (uint32_t)index);
+            return;
+        }
+        const bxw_vec64 position = bxw_array_vec64(&job->mesh.vertices, (int64_t)index);
+        const bool finite = bxw_dot64(position, bxw_vec_make64(0, 0, 0)) == 0;
+        if (finite && !bxw_in_range64(position)) {
+            atomic_lower64(&job->report->too_large, high | index);
+        }
+    }
 }
 
 // Inactive items go last, where they form a subtree that no query enters.
-BXW_SHARED void order_key_step(const bxw_order_job *job, const order_round *round, uint32_t item) {
-    const bxw_vec centre = job->centres[item];
-    job->keys[0][item] =
-        order_active(centre) ? bxw_umin(morton_key(&round->grid, centre), BXW_NONE - 1) : BXW_NONE;
+BXW_SHARED void order_key_step(const bxw_build_job *job, const void *shared, uint32_t item) {
+    const order_state *state = (const order_state *)shared;
+    const bxw_vec centre = state->centres[item];
+    state->keys[item] =
+        order_active(centre) ? bxw_umin(morton_key(&state->grid, centre), BXW_NONE - 1) : BXW_NONE;
     job->items[item] = item;
-    if (job->mesh.header && !order_active(centre)) {
-        mesh_report(&job->mesh, item);
+    if (job->report && !order_active(centre)) {
+        order_report(job, item);
     }
 }
 
 // Reads the sorted keys: sets the joint before `place`, and looks for a crowd.
-BXW_SHARED void order_joint_step(const bxw_order_job *job, const order_round *round,
-                                 uint32_t place) {
-    const uint32_t *keys = order_keys(job, round->index);
-    const uint32_t key = keys[place];
-    if (job->joints && place && round->index < ORDER_RANKED_ROUNDS &&
-        (!round->index || job->joints[place] >> 1 >= ORDER_FIRST_POSITION_LEVEL)) {
+BXW_SHARED void order_joint_step(const bxw_build_job *job, const void *shared, uint32_t place) {
+    const order_state *state = (const order_state *)shared;
+    const uint32_t key = state->keys[place];
+    if (job->joints && place && (!state->round || job->joints[place] >> 1 >= ORDER_POSITION_LEVEL)) {
         // Equal keys compare by position, so coincident faces still form a shallow tree.
-        const uint32_t change = key ^ keys[place - 1];
-        const uint32_t level = change
-                                   ? (round->index * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change)
-                                   : ORDER_FIRST_POSITION_LEVEL + 29 - bxw_lowest_bit(place);
-        job->joints[place] = level << 1;
+        const uint32_t change = key ^ state->keys[place - 1];
+        job->joints[place] = order_joint(
+            place, change ? (state->round * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change) : BXW_NONE);
     }
-    if (place >= ORDER_CROWD && key == keys[place - ORDER_CROWD]) {
-        const bxw_vec centre = job->centres[job->items[place]];
-        const bxw_vec before = job->centres[job->items[place - 1]];
+    if (place >= ORDER_CROWD && key == state->keys[place - ORDER_CROWD]) {
+        const bxw_vec centre = state->centres[job->items[place]];
+        const bxw_vec before = state->centres[job->items[place - 1]];
         if (order_active(centre) && bxw_magnitude(bxw_subtract(centre, before)) > 0) {
-            atomic_lower(&job->settled[round->index], 0);
+            flag_clear(job, state->round);
         }
     }
 }
@@ -152,65 +122,96 @@ BXW_SHARED uint32_t order_run_reach(const uint32_t *key, int64_t direction, uint
     return reach;
 }
 
-// The places that shared a key with `place` in the round before.
-BXW_SHARED bxw_link order_run(const bxw_order_job *job, const order_round *round, uint32_t place) {
-    const uint32_t *key = order_keys(job, round->index - 1) + place;
-    const uint32_t before = order_run_reach(key, -1, place);
-    const bxw_link run = {place - before,
-                          before + 1 + order_run_reach(key, 1, job->count - 1 - place)};
+// The places that share a key with `place`.
+BXW_SHARED bxw_link order_run(const bxw_build_job *job, const order_state *state, uint32_t place) {
+    const uint32_t before = order_run_reach(state->keys + place, -1, place);
+    const uint32_t after = order_run_reach(state->keys + place, 1, job->count - 1 - place);
+    const bxw_link run = {place - before, before + 1 + after};
     return run;
 }
 
-BXW_SHARED void order_clear_step(const bxw_order_job *job, const order_round *round, uint32_t run) {
-    (void)round;
-    job->runs[run] = order_bounds_make(bxw_box_empty());
+BXW_SHARED void order_clear_step(const bxw_build_job *job, const void *shared, uint32_t run) {
+    (void)job;
+    ((const order_state *)shared)->runs[run] = shared_box_make(bxw_box_empty());
 }
 
-BXW_SHARED void order_run_bounds_step(const bxw_order_job *job, const order_round *round,
-                                      uint32_t place) {
-    const bxw_link run = order_run(job, round, place);
+BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shared, uint32_t place) {
+    const order_state *state = (const order_state *)shared;
+    const bxw_link run = order_run(job, state, place);
     if (run.count >= ORDER_MIN_RUN) {
-        order_bounds_merge(&job->runs[run.first / ORDER_MIN_RUN],
-                           bxw_box_extend(bxw_box_empty(), job->centres[job->items[place]]));
+        shared_box_merge(&state->runs[run.first / ORDER_MIN_RUN],
+                         bxw_box_extend(bxw_box_empty(), state->centres[job->items[place]]));
     }
 }
 
 // Each place owns an equal share of all keys, and a run takes the largest aligned range that is
 // sure to fit in its places' shares. Sorting then moves items within their runs alone.
-BXW_SHARED void order_rekey_step(const bxw_order_job *job, const order_round *round,
-                                 uint32_t place) {
+BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, uint32_t place) {
+    const order_state *state = (const order_state *)shared;
     const uint32_t share_bits = 31 - bxw_highest_bit(job->count);
-    const bxw_link run = order_run(job, round, place);
+    const bxw_link run = order_run(job, state, place);
     uint32_t key = place << share_bits;
     if (run.count >= ORDER_MIN_RUN) {
         const uint32_t bits = bxw_highest_bit(run.count) + share_bits - 1;
         const morton_grid grid =
-            morton_grid_make(order_bounds_box(job->runs[run.first / ORDER_MIN_RUN]));
+            morton_grid_make(shared_box_read(state->runs[run.first / ORDER_MIN_RUN]));
         key = ((run.first << share_bits) + bxw_bits_below(bits)) & ~bxw_bits_below(bits);
-        key |= morton_key(&grid, job->centres[job->items[place]]) >> (32 - bits);
+        key |= morton_key(&grid, state->centres[job->items[place]]) >> (32 - bits);
     }
-    order_keys(job, round->index)[place] = key;
+    state->spare_keys[place] = key;
 }
 
-// Clears what the rounds will lower.
-BXW_SHARED void order_begin(const bxw_order_job *job) {
-    for (int round = 0; round < ORDER_ROUNDS; round++) {
-        job->settled[round] = 1;
-    }
-    if (job->mesh.header) {
-        const bxw_faults none = {~0ULL, ~0ULL, ~0ULL};
-        job->mesh.header->faults = none;
-        job->mesh.header->origin = bxw_vec_make64(0, 0, 0);
+// Begins the tree's header, now that the bounds of the centres are known.
+BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
+    job->header->built_area = 0;
+    const float reach = bxw_max(bxw_magnitude(bounds.lower), bxw_magnitude(bounds.upper));
+    job->header->length_factor = bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);
+    if (!job->mesh.origin) {
+        job->header->origin = bxw_vec_make64(0, 0, 0);
     }
 }
 
-// Moves the tree's origin to the nearest point of `bounds`. A mesh around zero stays where it is.
-BXW_SHARED void order_move_origin(const bxw_order_job *job, bxw_box bounds) {
-    if (!bxw_box_is_empty(bounds)) {
-        const bxw_vec shift = bxw_vec_make(bxw_min(bxw_max(bounds.lower.x, 0), bounds.upper.x),
-                                           bxw_min(bxw_max(bounds.lower.y, 0), bounds.upper.y),
-                                           bxw_min(bxw_max(bounds.lower.z, 0), bounds.upper.z));
-        job->mesh.header->origin = bxw_add_scaled64(job->mesh.header->origin, bxw_widen(shift), 1);
+TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *state) {
+    const bxw_build_job *job = team->job;
+    if (job->report && team_leads(team)) {
+        const bxw_report none = {~0ULL, ~0ULL, ~0ULL, 0};
+        *job->report = none;
+    }
+    bxw_box bounds;
+    TEAM_BOUNDS(bounds, team, order_centre_step, state, job->count);
+    if (job->header && team_leads(team)) {
+        order_begin(job, bounds);
+    }
+    if (job->plan.has_bounds) {
+        const bxw_vec64 origin = job->mesh.origin ? *job->mesh.origin : bxw_vec_make64(0, 0, 0);
+        bounds.lower = bxw_narrow(bxw_subtract64(job->plan.lower, origin));
+        bounds.upper = bxw_narrow(bxw_subtract64(job->plan.upper, origin));
+    }
+    return bounds;
+}
+
+TEAM_FUNCTION void order_stage(const bxw_team *team) {
+    const bxw_build_job *job = team->job;
+    order_state state;
+    bxw_arena arena = {job->stage, 0, 0};
+    order_divide(&state, &arena, job->count);
+    TEAM_EACH(team, flag_reset_step, NULL, ORDER_ROUNDS);
+    state.grid = morton_grid_make(order_key_bounds(team, &state));
+    state.round = 0;
+    TEAM_DO(team, order_key_step, &state, job->count);
+    for (;; state.round++) {
+        uint32_t *const keys[2] = {state.keys, state.spare_keys};
+        uint32_t *const items[2] = {job->items, state.spare_items};
+        team_sort(team, keys, items, job->count);
+        TEAM_DO(team, order_joint_step, &state, job->count);
+        if (job->flags[state.round] || state.round + 1 == ORDER_ROUNDS) {
+            return;
+        }
+        TEAM_DO(team, order_clear_step, &state, (job->count / ORDER_MIN_RUN) + 1);
+        TEAM_DO(team, order_run_bounds_step, &state, job->count);
+        TEAM_DO(team, order_rekey_step, &state, job->count);
+        state.keys = keys[1];
+        state.spare_keys = keys[0];
     }
 }
 

@@ -1,10 +1,10 @@
-// The boxes of a wide node, and the refit of a wide tree.
+// Stores and reads the boxes of a node in either wide layout.
 #ifndef BOXWOOD_BUILD_WIDE_H
 #define BOXWOOD_BUILD_WIDE_H
 
 #include <float.h>
 
-#include "build/mesh.h"
+#include "build/job.h"
 #include "build/octet.h"
 
 // The least ten-bit float such that the cells cover `size`.
@@ -27,7 +27,7 @@ BXW_SHARED bxw_wide_grid wide_grid_make(bxw_box box) {
 }
 
 // Rounds outwards, to within BXW_BYTE_PAD. An empty box comes out with its sides reversed.
-BXW_SHARED void wide_store_box(bxw_wide_node *node, bxw_wide_grid grid, uint32_t slot,
+BXW_SHARED void wide8_store_box(bxw_wide8_node *node, bxw_wide_grid grid, uint32_t slot,
                                bxw_box box) {
     const float cells = BXW_WIDE_CELLS;
     const bxw_vec lower = bxw_subtract(box.lower, grid.origin);
@@ -43,57 +43,99 @@ BXW_SHARED void wide_store_box(bxw_wide_node *node, bxw_wide_grid grid, uint32_t
     }
 }
 
-typedef struct bxw_wide_refit_job {
-    uint32_t count;
-    bxw_mesh mesh;
-    bxw_record *records;
-    bxw_wide_node *nodes;
-    bxw_binary_child *boxes; // scratch: each node's exact box
-} bxw_wide_refit_job;
-
-BXW_SHARED void wide_move_step(const bxw_wide_refit_job *job, uint32_t record) {
-    mesh_move_record(&job->mesh, &job->records[record]);
+BXW_SHARED void wide4_store_box(bxw_wide4_node *node, bxw_vec origin, uint32_t slot, bxw_box box) {
+    const bool empty = bxw_box_is_empty(box);
+    const float far_away = 0x1p124F;
+    BXW_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const float start = bxw_component(origin, axis);
+        node->planes[axis][0][slot] = empty ? far_away : bxw_component(box.lower, axis) - start;
+        node->planes[axis][1][slot] = empty ? -far_away : bxw_component(box.upper, axis) - start;
+    }
 }
 
-BXW_SHARED bxw_box wide_slot_box(const bxw_wide_refit_job *job, bxw_wide_links links,
-                                 uint32_t slot) {
-    const bxw_link link = bxw_wide_link(links, slot);
-    bxw_box box = bxw_box_empty();
-    if (links.present & 8U << (4 * slot)) {
-        bxw_binary_child child;
-        load_fresh(&child, &job->boxes[link.first], sizeof child);
-        box = bxw_binary_box(child);
-    }
-    BXW_UNROLL
-    for (uint32_t k = 0; k < BXW_WIDE_LEAF_SIZE; k++) {
-        if (k < link.count) {
-            const bxw_record record = job->records[link.first + k];
-            box = bxw_box_union(box, record_box(&record));
+BXW_SHARED bxw_wide_links *wide_links(const bxw_build_job *job, uint32_t node) {
+    return job->plan.layout == BXW_LAYOUT_WIDE4 ? &((bxw_wide4_node *)job->nodes)[node].links
+                                                : &((bxw_wide8_node *)job->nodes)[node].links;
+}
+
+// An octet stores the boxes of a node's slots, and `all`, their union.
+BXW_SHARED void wide_store_boxes(const bxw_build_job *job, uint32_t index, const uint32_t slots[OCTET_SIZE],
+                                 const bxw_box boxes[OCTET_SIZE], bxw_box all) {
+    const bxw_wide_grid grid = wide_grid_make(all);
+    if (job->plan.layout == BXW_LAYOUT_WIDE4) {
+        bxw_wide4_node *node = (bxw_wide4_node *)job->nodes + index;
+        OCTET_EACH(l) {
+            if (slots[l] < 4) {
+                wide4_store_box(node, grid.origin, slots[l], boxes[l]);
+            }
+        }
+        if (octet_lane(0) == 0) {
+            node->origin = grid.origin;
+            node->size = bxw_box_is_empty(all) ? -1 : bxw_magnitude(bxw_box_size(all));
+        }
+    } else {
+        bxw_wide8_node *node = (bxw_wide8_node *)job->nodes + index;
+        OCTET_EACH(l) {
+            wide8_store_box(node, grid, slots[l], boxes[l]);
+        }
+        if (octet_lane(0) == 0) {
+            node->grid = grid;
         }
     }
-    return box;
 }
 
-// An octet's step, once the records and the deeper levels are done. An idle octet passes BXW_NONE.
-BXW_SHARED void wide_refit_step(const bxw_wide_refit_job *job, uint32_t index) {
-    const bxw_wide_links nothing = {0, 0, 0, 0};
-    const bxw_wide_links links = index != BXW_NONE ? job->nodes[index].links : nothing;
-    bxw_box boxes[OCTET_SIZE];
-    OCTET_EACH(l) {
-        boxes[l] = wide_slot_box(job, links, octet_lane(l));
+// The greatest of eight bytes.
+BXW_SHARED uint32_t wide_top_byte(const uint32_t words[2]) {
+    uint32_t top = 0;
+    BXW_UNROLL
+    for (int k = 0; k < 8; k++) {
+        top = bxw_umax(top, words[k / 4] << (8 * (k % 4)));
     }
-    const bxw_box all = octet_union(boxes);
-    if (index == BXW_NONE) {
-        return;
-    }
-    const bxw_wide_grid grid = wide_grid_make(all);
-    OCTET_EACH(l) {
-        wide_store_box(&job->nodes[index], grid, octet_lane(l), boxes[l]);
-    }
-    if (octet_lane(0) == 0) {
-        job->nodes[index].grid = grid;
-        job->boxes[index] = bxw_binary_make(all, 0, 0);
-    }
+    return top >> 24;
 }
+
+// A node's own box, from those of its slots. In wide8 it is up to one cell too large, which is what
+// lets a refit do without scratch memory.
+BXW_SHARED bxw_box wide_node_box(const bxw_build_job *job, uint32_t index) {
+    bxw_vec origin;
+    float size[3];
+    bool empty;
+    if (job->plan.layout == BXW_LAYOUT_WIDE4) {
+        const bxw_wide4_node *node = (const bxw_wide4_node *)job->nodes + index;
+        origin = node->origin;
+        empty = node->size < 0;
+        BXW_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            const float *upper = node->planes[axis][1];
+            size[axis] = bxw_max(bxw_max3(upper[0], upper[1], upper[2]), upper[3]);
+        }
+    } else {
+        const bxw_wide8_node *node = (const bxw_wide8_node *)job->nodes + index;
+        const bxw_wide_grid grid = node->grid;
+        origin = grid.origin;
+        empty = !grid.cells;
+        BXW_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            size[axis] = bxw_wide_cell(grid, axis) * (float)wide_top_byte(node->planes[axis][1]);
+        }
+    }
+    // The factor undoes the rounding of the slots' boxes, and the limit keeps the sum of the cells
+    // of many levels from an overflow.
+    const bxw_vec upper = bxw_add_scaled(origin, bxw_vec_make(size[0], size[1], size[2]), 1 + 0x1p-14F);
+    const float limit = 2 * (float)BXW_MAX_COORDINATE;
+    const bxw_vec capped = bxw_vec_make(bxw_min(upper.x, origin.x + limit), bxw_min(upper.y, origin.y + limit),
+                                        bxw_min(upper.z, origin.z + limit));
+    return empty ? bxw_box_empty() : bxw_box_make(origin, capped);
+}
+
+// A level of a wide tree.
+typedef struct wide_level {
+    uint32_t index, first, count;
+    bool breadth_first;
+} wide_level;
+
+// The top levels have so few nodes that a narrow team does them.
+enum { WIDE_TOP_LEVELS = 3 };
 
 #endif

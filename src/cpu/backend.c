@@ -76,6 +76,10 @@ static bool copy(bxw_call *call, void *target, const void *source, size_t bytes)
     return true;
 }
 
+static uint32_t team_parts(const bxw_context *context, uint32_t count) {
+    return bxw_umin((count / BXW_CPU_GRAIN) + 1, (uint32_t)bxw_cpu_pool(context)->thread_count);
+}
+
 static bool rays(bxw_call *call, const struct bxw_ray_job *job) {
     bxw_cpu *cpu = call->context->state;
     cpu->queries->rays(&cpu->pool, job);
@@ -98,13 +102,9 @@ const bxw_backend bxw_cpu_backend = {
     .check_memory = check_memory,
     .copy = copy,
     .wait = ready,
-    .order_team_bytes = bxw_cpu_order_team_bytes,
-    .order = bxw_cpu_order,
-    .lbvh = bxw_cpu_lbvh,
-    .collapse = bxw_cpu_collapse,
-    .refit_binary = bxw_cpu_refit_binary,
-    .refit_wide = bxw_cpu_refit_wide,
-    .keep_vertices = bxw_cpu_keep_vertices,
+    .team_parts = team_parts,
+    .stage = bxw_cpu_stage,
+    .stage_many = bxw_cpu_stage_many,
     .rays = rays,
     .points = points,
 };

@@ -1,98 +1,127 @@
-// The build and refit steps, as loops on the thread pool.
-#include "build/collapse.h"
-#include "build/lbvh.h"
+// Runs the stages of builds and refits on the CPU.
+#include "build/stages.h"
 #include "cpu/cpu.h"
-
-enum { NODE_GRAIN = BXW_CPU_GRAIN / 16 };
-
-static void run(bxw_call *call, bxw_task *task, const void *job, uint32_t count, uint32_t grain) {
-    bxw_pool_run(bxw_cpu_pool(call->context), task, job, count, grain);
-}
 
 // Going left to right, a cluster in a left seat waits on a stack for the sibling that comes next.
 // Only those whose sibling reaches outside the range need to meet it through an atomic.
-static void lbvh_range(const void *argument, uint32_t first, uint32_t end) {
-    const bxw_binary_job *job = argument;
+BXW_SHARED void lbvh_range(const bxw_build_job *job, uint32_t first, uint32_t end, bool as_layout) {
     lbvh_cluster waiting[BXW_BINARY_MAX_DEPTH];
     size_t waiting_count = 0;
     for (uint32_t place = first; place < end; place++) {
-        lbvh_cluster cluster = lbvh_leaf(job, place);
+        lbvh_cluster cluster = lbvh_leaf(job, place, as_layout);
         while (cluster.seat % 2 && waiting_count) {
-            lbvh_join(job, &cluster, waiting[--waiting_count].child);
+            lbvh_join(job, &cluster, waiting[--waiting_count].child, as_layout);
         }
         if (cluster.seat % 2) {
-            lbvh_climb(job, &cluster);
+            lbvh_climb(job, &cluster, as_layout);
         } else {
             waiting[waiting_count++] = cluster;
         }
     }
     while (waiting_count) {
-        lbvh_climb(job, &waiting[--waiting_count]);
+        lbvh_climb(job, &waiting[--waiting_count], as_layout);
     }
 }
 
-bool bxw_cpu_lbvh(bxw_call *call, const bxw_binary_job *job) {
-    lbvh_begin(job);
-    run(call, lbvh_range, job, job->count, BXW_CPU_GRAIN);
-    return true;
+static void lbvh_task(const void *job, uint32_t first, uint32_t end) {
+    lbvh_range(job, first, end, false);
 }
 
-BXW_CPU_TASK(binary_refit_step)
-
-bool bxw_cpu_refit_binary(bxw_call *call, const bxw_binary_job *job) {
-    run(call, binary_refit_step_range, job, job->count, BXW_CPU_GRAIN);
-    return true;
+static void lbvh_layout_task(const void *job, uint32_t first, uint32_t end) {
+    lbvh_range(job, first, end, true);
 }
 
-// One level of a wide tree.
-typedef struct level_job {
-    const void *job;
-    uint32_t level, first, end;
-} level_job;
-
-static inline void collapse_level_step(const level_job *level, uint32_t index) {
-    collapse_step(level->job, level->level, level->end, level->first + index);
+static void climb(const bxw_team *team, bxw_task *task) {
+    binary_begin(team->job);
+    bxw_pool_run(team->pool, task, team->job, team->job->count, BXW_CPU_GRAIN);
 }
 
-BXW_CPU_TASK(collapse_level_step)
-BXW_CPU_TASK(collapse_record_step)
+static void lbvh_stage(const bxw_team *team) {
+    climb(team, lbvh_task);
+}
 
-bool bxw_cpu_collapse(bxw_call *call, const bxw_collapse_job *job) {
-    collapse_begin(job);
-    const uint32_t *sizes = job->mesh.header->level_sizes;
-    for (level_job level = {job, 0, 0, 0}; sizes[level.level]; level.level++) {
-        level.first = level.end;
-        level.end += sizes[level.level];
-        run(call, collapse_level_step_range, &level, sizes[level.level], NODE_GRAIN);
+static void lbvh_layout_stage(const bxw_team *team) {
+    climb(team, lbvh_layout_task);
+}
+
+// Merges the clusters of a range's two halves, with the steps of the schedule of rounds.
+static void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *climb_state, ploc_range range) {
+    bxw_binary_child children[2 * PLOC_KEPT];
+    uint32_t names[2 * PLOC_KEPT];
+    uint32_t choices[2 * PLOC_KEPT];
+    uint32_t places[2 * PLOC_KEPT];
+    // Survivors only move down, and past no cluster that is still to be read.
+    ploc_round_state state = {{children, names}, {children, names}, choices, places, 0, 0};
+    for (uint32_t slot = 0; slot < 2 * PLOC_KEPT; slot++) {
+        const ploc_cluster cluster = ploc_fetch(job, climb_state, range, slot);
+        ploc_store(state.from, state.count, cluster);
+        state.count += cluster.name != BXW_NONE;
     }
-    run(call, collapse_record_step_range, job, job->count, BXW_CPU_GRAIN);
+    while (state.count > (ploc_is_root(job, range) ? 1 : PLOC_KEPT)) {
+        for (uint32_t index = 0; index < state.count; index++) {
+            ploc_choose_step(job, &state, index);
+        }
+        uint32_t survivors = 0;
+        for (uint32_t index = 0; index < state.count; index++) {
+            places[index] = survivors;
+            survivors += ploc_survives(&state, index);
+            ploc_merge_step(job, &state, index);
+        }
+        state.count = survivors;
+    }
+    for (uint32_t slot = 0; slot < PLOC_KEPT; slot++) {
+        const ploc_cluster none = {.name = BXW_NONE};
+        ploc_hand_on(job, climb_state, range, slot, slot < state.count ? ploc_load(state.from, slot) : none);
+    }
+}
+
+static void ploc_task(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_build_job *job = argument;
+    bxw_arena arena = {job->stage, 0, 0};
+    const ploc_climb_state state = ploc_climb_divide(&arena, job->count);
+    while (first < end && !ploc_is_border(job, first)) {
+        first++;
+    }
+    while (first < end) {
+        ploc_range range = {first, 0, first + 1};
+        while (!ploc_is_border(job, range.end)) {
+            range.end++;
+        }
+        first = range.middle = range.end;
+        for (bool root = false; !root && (ploc_is_root(job, range) || ploc_meet(job, &state, &range));) {
+            ploc_reduce(job, &state, range);
+            root = ploc_is_root(job, range);
+        }
+    }
+}
+
+static void ploc_stage(const bxw_team *team) {
+    climb(team, ploc_task);
+}
+
+#define PROGRAM(name, threads, waits) name##_stage,
+static void (*const programs[])(const bxw_team *) = {BXW_BUILD_STAGES(PROGRAM) BXW_REFIT_STAGES(PROGRAM)};
+
+bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
+    programs[stage](&(bxw_team){job, bxw_cpu_pool(call->context)});
     return true;
 }
 
-static inline void refit_level_step(const level_job *level, uint32_t index) {
-    wide_refit_step(level->job, level->first + index);
+typedef struct many {
+    bxw_stage stage;
+    const bxw_build_job *jobs;
+} many;
+
+static void many_task(const void *argument, uint32_t first, uint32_t end) {
+    const many *work = argument;
+    bxw_pool alone;
+    bxw_pool_open(&alone, 1);
+    for (uint32_t index = first; index < end; index++) {
+        programs[work->stage](&(bxw_team){&work->jobs[index], &alone});
+    }
 }
 
-BXW_CPU_TASK(refit_level_step)
-BXW_CPU_TASK(wide_move_step)
-
-bool bxw_cpu_refit_wide(bxw_call *call, const bxw_wide_refit_job *job) {
-    run(call, wide_move_step_range, job, job->count, BXW_CPU_GRAIN);
-    const uint32_t *sizes = job->mesh.header->level_sizes;
-    level_job level = {job, 0, 0, 0};
-    while (sizes[level.level]) {
-        level.first += sizes[level.level++];
-    }
-    while (level.level--) {
-        level.first -= sizes[level.level];
-        run(call, refit_level_step_range, &level, sizes[level.level], NODE_GRAIN);
-    }
-    return true;
-}
-
-BXW_CPU_TASK(mesh_keep_step)
-
-bool bxw_cpu_keep_vertices(bxw_call *call, const bxw_keep_job *job) {
-    run(call, mesh_keep_step_range, job, job->mesh.vertex_count, BXW_CPU_GRAIN);
+bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count) {
+    bxw_pool_run(bxw_cpu_pool(call->context), many_task, &(many){stage, jobs}, count, 1);
     return true;
 }

@@ -26,20 +26,7 @@ static inline bxw_pool *bxw_cpu_pool(const bxw_context *context) {
 // Items in one task of a build: enough to hide the cost of handing it out.
 enum { BXW_CPU_GRAIN = 4096 };
 
-// Defines the task step_range, which calls step(job, i) for each i of a range.
-#define BXW_CPU_TASK(step)                                                                         \
-    static void step##_range(const void *job, uint32_t first, uint32_t end) {                      \
-        for (uint32_t index = first; index < end; index++) {                                       \
-            step(job, index);                                                                      \
-        }                                                                                          \
-    }
-
-size_t bxw_cpu_order_team_bytes(const bxw_context *context);
-bool bxw_cpu_order(bxw_call *call, const struct bxw_order_job *job);
-bool bxw_cpu_lbvh(bxw_call *call, const struct bxw_binary_job *job);
-bool bxw_cpu_collapse(bxw_call *call, const struct bxw_collapse_job *job);
-bool bxw_cpu_refit_binary(bxw_call *call, const struct bxw_binary_job *job);
-bool bxw_cpu_refit_wide(bxw_call *call, const struct bxw_wide_refit_job *job);
-bool bxw_cpu_keep_vertices(bxw_call *call, const struct bxw_keep_job *job);
+bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
+bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
 
 #endif

@@ -162,6 +162,10 @@ bool wait(bxw_call *call) {
                           "waiting for the stream");
 }
 
+uint32_t team_parts(const bxw_context *context, uint32_t count) {
+    return bxw_umin(blocks_for(count, TEAM_THREADS), gpu_of(context)->multiprocessor_count);
+}
+
 } // namespace
 
 const bxw_backend bxw_cuda_backend = {
@@ -174,13 +178,9 @@ const bxw_backend bxw_cuda_backend = {
     .check_memory = check_memory,
     .copy = copy,
     .wait = wait,
-    .order_team_bytes = bxw_cuda_order_team_bytes,
-    .order = bxw_cuda_order,
-    .lbvh = bxw_cuda_lbvh,
-    .collapse = bxw_cuda_collapse,
-    .refit_binary = bxw_cuda_refit_binary,
-    .refit_wide = bxw_cuda_refit_wide,
-    .keep_vertices = bxw_cuda_keep_vertices,
+    .team_parts = team_parts,
+    .stage = bxw_cuda_stage,
+    .stage_many = bxw_cuda_stage_many,
     .rays = bxw_cuda_rays,
     .points = bxw_cuda_points,
 };

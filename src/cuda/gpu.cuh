@@ -49,18 +49,6 @@ bool launch(bxw_call *call, void (*kernel)(Job), const Job &job, uint32_t blocks
     return bxw_cuda_check(call, cudaLaunchKernelEx(&config, kernel, job), "launching a kernel");
 }
 
-// Launches a kernel that may call grid_wait, with enough threads for `count` items if they fit.
-template <typename Job>
-bool launch_team(bxw_call *call, void (*kernel)(Job), const Job &job, uint32_t count) {
-    const uint32_t blocks =
-        bxw_umin(blocks_for(count, TEAM_THREADS), gpu_of(call->context)->multiprocessor_count);
-    return launch(call, kernel, job, blocks, TEAM_THREADS, true);
-}
-
-static __device__ __forceinline__ void grid_wait() {
-    cooperative_groups::this_grid().sync();
-}
-
 static __device__ __forceinline__ uint32_t grid_thread() {
     return (blockIdx.x * blockDim.x) + threadIdx.x;
 }
@@ -71,6 +59,28 @@ static __device__ __forceinline__ uint32_t warp_lane() {
 
 static __device__ __forceinline__ uint32_t warp_count(bool condition) {
     return bxw_count_bits(__ballot_sync(ALL_LANES, condition));
+}
+
+// Another lane's value, of any whole number of words.
+template <typename Value> static __device__ __forceinline__ Value warp_get(Value value, uint32_t lane) {
+    uint32_t words[sizeof value / 4];
+    memcpy(words, &value, sizeof value);
+    BXW_UNROLL
+    for (uint32_t &word : words) {
+        word = __shfl_sync(ALL_LANES, word, static_cast<int>(lane));
+    }
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+// The sum of the values up to and with this lane's.
+static __device__ __forceinline__ uint32_t warp_running_sum(uint32_t value) {
+    BXW_UNROLL
+    for (uint32_t step = 1; step < WARP; step *= 2) {
+        const uint32_t before = __shfl_up_sync(ALL_LANES, value, step);
+        value += warp_lane() >= step ? before : 0;
+    }
+    return value;
 }
 
 constexpr uint32_t EACH_THREADS = 256;
@@ -95,13 +105,8 @@ bool launch_each(bxw_call *call, const Job *job, uint32_t count) {
                   blocks_for(count, EACH_THREADS), EACH_THREADS);
 }
 
-size_t bxw_cuda_order_team_bytes(const bxw_context *context);
-bool bxw_cuda_order(bxw_call *call, const bxw_order_job *job);
-bool bxw_cuda_lbvh(bxw_call *call, const bxw_binary_job *job);
-bool bxw_cuda_collapse(bxw_call *call, const bxw_collapse_job *job);
-bool bxw_cuda_refit_binary(bxw_call *call, const bxw_binary_job *job);
-bool bxw_cuda_refit_wide(bxw_call *call, const bxw_wide_refit_job *job);
-bool bxw_cuda_keep_vertices(bxw_call *call, const bxw_keep_job *job);
+bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
+bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
 bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job);
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job);
 

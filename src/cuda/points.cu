@@ -72,7 +72,7 @@ struct heap {
 
 template <bxw_layout layout> struct warp_search {
     pool &shared;
-    bxw_tree_view tree;
+    const bxw_tree_view *tree;
     heap branches, faces, candidates;
     // A lane goes on with the nearest child of the node that it visited, for that node's query.
     uint32_t node, query;
@@ -128,7 +128,7 @@ template <bxw_layout layout> struct warp_search {
             tagged = shared.faces[place];
             record = bxw_faces_take(&tagged.faces);
             const pooled_query asker = shared.queries[tagged.query];
-            passes = bxw_nearest_screen(bxw_tree_triangle(tree, record), asker.point, bound(tagged.query)) &&
+            passes = bxw_nearest_screen(bxw_tree_triangle(layout, tree, record), asker.point, bound(tagged.query)) &&
                      record != asker.record;
         }
         __syncwarp();
@@ -144,8 +144,8 @@ template <bxw_layout layout> struct warp_search {
         bxw_vec closest = {NAN, NAN, NAN};
         unsigned long long offer = ~0ULL;
         if (tagged.record != BXW_NONE) {
-            const uint32_t face = __ldg(&tree.faces[tagged.record]);
-            const bxw_triangle triangle = bxw_tree_triangle(tree, tagged.record);
+            const uint32_t face = bxw_tree_face(layout, tree, tagged.record);
+            const bxw_triangle triangle = bxw_tree_triangle(layout, tree, tagged.record);
             const bxw_contact contact = bxw_point_triangle(shared.queries[tagged.query].point, triangle);
             closest = bxw_triangle_point(triangle, contact.u, contact.v);
             // The bits of a NaN are above those of any bound.
@@ -217,22 +217,22 @@ __global__ void __launch_bounds__(POINT_WARPS * WARP, POINT_BLOCKS)
         static_cast<unsigned long long>(bxw_float_bits(fabsf(own.max_distance))) << 32 | BXW_NONE;
     __syncwarp();
 
-    warp_search<layout> search = {shared, job.batch.tree, {}, {}, {}, valid ? 0 : BXW_NONE, lane};
+    warp_search<layout> search = {shared, &job.batch.tree, {}, {}, {}, valid ? 0 : BXW_NONE, lane};
     search.guess(own.position, valid);
     search.run();
     if (asked) {
-        batch_store_winner(&job.batch, own.row, {search.bound(lane), shared.queries[lane].record});
+        batch_store_winner(layout, &job.batch, own.row, {search.bound(lane), shared.queries[lane].record});
     }
 }
+
+#define POINT_KERNEL(layout) point_kernel<layout>
 
 } // namespace
 
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job) {
     const uint32_t threads = POINT_WARPS * WARP;
-    return launch(call,
-                  job->batch.layout == BXW_LAYOUT_BINARY ? point_kernel<BXW_LAYOUT_BINARY>
-                                                         : point_kernel<BXW_LAYOUT_WIDE8>,
-                  *job, blocks_for(job->batch.count, threads), threads) &&
+    return launch(call, BXW_FOR_LAYOUT(job->batch.layout, POINT_KERNEL), *job,
+                  blocks_for(job->batch.count, threads), threads) &&
            (!job->batch.winners ||
             launch_each<bxw_point_job, points_finish_step>(call, job, job->batch.count));
 }

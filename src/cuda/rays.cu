@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
         const bool more = source.next < job->batch.count;
         if (bxw_count_bits(idle) >= (more ? REFILL_LANES : WARP)) {
             if (bxw_ray_done(&walk) && ray != BXW_NONE) {
-                rays_store(job, ray, walk.winner, steps, any_hit);
+                rays_store(layout, job, ray, walk.winner, steps, any_hit);
             }
             if (!more) {
                 return;
@@ -70,13 +70,13 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
         // A binary node is a small step, so several are taken for each vote.
         for (int turn = 0; turn < (layout == BXW_LAYOUT_BINARY ? 3 : 1); turn++) {
             if (!walk.faces.pending && !bxw_ray_done(&walk)) {
-                bxw_ray_visit_node(layout, &walk, &stack, job->batch.tree);
+                bxw_ray_visit_node(layout, &walk, &stack, &job->batch.tree);
                 steps++;
             }
         }
         do {
             if (walk.faces.pending) {
-                bxw_ray_test_face(&walk, job->batch.tree, any_hit);
+                bxw_ray_test_face(layout, &walk, &job->batch.tree, any_hit);
                 steps++;
             }
         } while (warp_count(walk.faces.pending) >= FACE_LANES);
@@ -100,11 +100,12 @@ template <bxw_layout layout> bool search(bxw_call *call, const bxw_ray_job *job)
     return launched;
 }
 
+#define SEARCH(layout) search<layout>
+
 } // namespace
 
 bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job) {
-    const bool searched = job->batch.layout == BXW_LAYOUT_BINARY ? search<BXW_LAYOUT_BINARY>(call, job)
-                                                                 : search<BXW_LAYOUT_WIDE8>(call, job);
+    const bool searched = BXW_FOR_LAYOUT(job->batch.layout, SEARCH)(call, job);
     return searched && (!job->batch.winners ||
                         launch_each<bxw_ray_job, rays_finish_step>(call, job, job->batch.count));
 }

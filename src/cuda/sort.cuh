@@ -1,11 +1,9 @@
-// A stable radix sort of keys and items that runs inside a team kernel.
+// A stable radix sort of keys and items that runs inside a team of full-size blocks. Part of team.cuh.
 //
 // A library sort is a series of launches from the host. Inside a kernel, a small sort saves their
 // cost, which is most of its time, and the device can decide by itself to sort again.
 #ifndef BOXWOOD_CUDA_SORT_CUH
 #define BOXWOOD_CUDA_SORT_CUH
-
-#include "cuda/gpu.cuh"
 
 constexpr uint32_t SORT_BITS = 8;
 constexpr uint32_t SORT_DIGITS = 1U << SORT_BITS;
@@ -22,22 +20,23 @@ struct sort_shared {
 
 // One digit of the sort, as one block sees it.
 struct sort_pass {
+    const bxw_team *team;
     uint32_t *keys, *items, *sorted_keys, *sorted_items;
-    uint32_t *block_counts; // [block][digit]
+    
     uint32_t first, end;    // this block's share
     uint32_t shift;
 };
 
-static __device__ __forceinline__ uint32_t sort_digit(const sort_pass &pass, uint32_t key) {
+TEAM_FUNCTION uint32_t sort_digit(const sort_pass &pass, uint32_t key) {
     return key >> pass.shift & (SORT_DIGITS - 1);
 }
 
 // Turns a count for each digit into where each digit starts.
-static __device__ __forceinline__ void sort_scan_starts(sort_shared &shared) {
+TEAM_FUNCTION void sort_scan_starts(sort_shared &shared) {
     constexpr uint32_t EACH = SORT_DIGITS / WARP;
     __syncthreads();
     if (threadIdx.x < WARP) {
-        uint32_t *own = &shared.starts[threadIdx.x * EACH];
+        uint32_t *own = &shared.starts[static_cast<size_t>(threadIdx.x) * EACH];
         uint32_t ends[EACH];
         uint32_t total = 0;
         BXW_UNROLL
@@ -45,12 +44,7 @@ static __device__ __forceinline__ void sort_scan_starts(sort_shared &shared) {
             ends[k] = total;
             total += own[k];
         }
-        uint32_t sum = total;
-        BXW_UNROLL
-        for (uint32_t step = 1; step < WARP; step *= 2) {
-            const uint32_t before = __shfl_up_sync(ALL_LANES, sum, step);
-            sum += threadIdx.x >= step ? before : 0;
-        }
+        const uint32_t sum = warp_running_sum(total);
         BXW_UNROLL
         for (uint32_t k = 0; k < EACH; k++) {
             own[k] = sum - total + ends[k];
@@ -62,7 +56,7 @@ static __device__ __forceinline__ void sort_scan_starts(sort_shared &shared) {
     __syncthreads();
 }
 
-static __device__ __forceinline__ void sort_count(const sort_pass &pass, sort_shared &shared) {
+TEAM_FUNCTION void sort_count(const sort_pass &pass, sort_shared &shared) {
     if (threadIdx.x < SORT_DIGITS) {
         shared.places[threadIdx.x] = shared.starts[threadIdx.x] = 0;
     }
@@ -83,27 +77,27 @@ static __device__ __forceinline__ void sort_count(const sort_pass &pass, sort_sh
     }
     __syncthreads();
     if (threadIdx.x < SORT_DIGITS) {
-        pass.block_counts[(blockIdx.x * SORT_DIGITS) + threadIdx.x] = shared.places[threadIdx.x];
+        pass.team->job->team[(pass.team->block * SORT_DIGITS) + threadIdx.x] = shared.places[threadIdx.x];
         shared.places[threadIdx.x] = 0;
     }
 }
 
 // Every block sums all blocks' counts for itself, which is quicker than one more wait for the grid.
-static __device__ __forceinline__ void sort_find_places(const sort_pass &pass,
+TEAM_FUNCTION void sort_find_places(const sort_pass &pass,
                                                         sort_shared &shared) {
     constexpr uint32_t PARTS = TEAM_THREADS / SORT_DIGITS;
     constexpr uint32_t BATCH = 12;
     const uint32_t digit = threadIdx.x % SORT_DIGITS;
     uint32_t total = 0;
     uint32_t before = 0;
-    for (uint32_t first = threadIdx.x / SORT_DIGITS; first < gridDim.x; first += PARTS * BATCH) {
+    for (uint32_t first = threadIdx.x / SORT_DIGITS; first < pass.team->block_count; first += PARTS * BATCH) {
         BXW_UNROLL
         for (uint32_t k = 0; k < BATCH; k++) {
             const uint32_t block = first + (k * PARTS);
             const uint32_t count =
-                block < gridDim.x ? pass.block_counts[(block * SORT_DIGITS) + digit] : 0;
+                block < pass.team->block_count ? pass.team->job->team[(block * SORT_DIGITS) + digit] : 0;
             total += count;
-            before += block < blockIdx.x ? count : 0;
+            before += block < pass.team->block ? count : 0;
         }
     }
     atomicAdd(&shared.starts[digit], total);
@@ -115,7 +109,7 @@ static __device__ __forceinline__ void sort_find_places(const sort_pass &pass,
 }
 
 // How many of the warp's keys so far have this digit.
-static __device__ __forceinline__ uint32_t sort_warp_rank(uint16_t *counts, uint32_t digit) {
+TEAM_FUNCTION uint32_t sort_warp_rank(uint16_t *counts, uint32_t digit) {
     uint32_t peers = ALL_LANES;
     BXW_UNROLL
     for (uint32_t bit = 0; bit < SORT_BITS; bit++) {
@@ -133,7 +127,7 @@ static __device__ __forceinline__ uint32_t sort_warp_rank(uint16_t *counts, uint
 }
 
 // Turns the warps' counts into those of the warps before, and finds the digits' starts in the tile.
-static __device__ __forceinline__ void sort_scan_warps(sort_shared &shared) {
+TEAM_FUNCTION void sort_scan_warps(sort_shared &shared) {
     __syncthreads();
     if (threadIdx.x < SORT_DIGITS) {
         uint32_t sum = 0;
@@ -149,7 +143,7 @@ static __device__ __forceinline__ void sort_scan_warps(sort_shared &shared) {
 }
 
 // Sorts a tile in shared memory first, so that each digit's keys go out side by side.
-static __device__ __forceinline__ void sort_tile(const sort_pass &pass, sort_shared &shared,
+TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared,
                                                  uint32_t tile) {
     const uint32_t size = bxw_umin(pass.end - tile, SORT_TILE);
     const uint32_t depth = (size + TEAM_THREADS - 1) / TEAM_THREADS;
@@ -216,21 +210,19 @@ static __device__ __forceinline__ void sort_tile(const sort_pass &pass, sort_sha
 }
 
 // The number of passes is even, so the result is where the input was.
-static __device__ __forceinline__ void sort_pairs(sort_pass pass, uint32_t count) {
+TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2], uint32_t count) {
     __shared__ sort_shared shared;
-    const uint32_t share = (count + gridDim.x - 1) / gridDim.x;
-    pass.first = bxw_umin(blockIdx.x * share, count);
-    pass.end = bxw_umin(pass.first + share, count);
-    for (pass.shift = 0; pass.shift < 32; pass.shift += SORT_BITS) {
+    const bxw_link share = team_share(team, count);
+    sort_pass pass = {team, keys[0], items[0], keys[1], items[1], share.first, share.first + share.count, 0};
+    while (pass.shift < 32) {
         sort_count(pass, shared);
-        grid_wait();
+        team_wait(team);
         sort_find_places(pass, shared);
         for (uint32_t tile = pass.first; tile < pass.end; tile += SORT_TILE) {
             sort_tile(pass, shared, tile);
         }
-        grid_wait();
-        pass = {pass.sorted_keys,  pass.sorted_items, pass.keys, pass.items,
-                pass.block_counts, pass.first,        pass.end,  pass.shift};
+        team_wait(team);
+        pass = {team, pass.sorted_keys, pass.sorted_items, pass.keys, pass.items, pass.first, pass.end, pass.shift + SORT_BITS};
     }
 }
 

@@ -4,7 +4,7 @@ target_link_libraries(cli_number_test PRIVATE m)
 add_test(NAME cli_numbers COMMAND cli_number_test)
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-foreach(topic commands csv output pictures ply)
+foreach(topic commands csv inspect output pictures ply)
   add_test(NAME cli_${topic} COMMAND ${Python3_EXECUTABLE} -B -m unittest test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli_${topic} PROPERTIES ENVIRONMENT BOXWOOD=$<TARGET_FILE:boxwood_cli>)

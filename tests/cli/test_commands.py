@@ -38,9 +38,18 @@ class Answers(CommandTest):
         self.assertAlmostEqual(closest[0], 2.000000001, places=14)
 
     def test_tree_options_change_no_answer(self):
-        for option in ["--layout=binary", "--layout=wide8", "--quality=low", "--builder=lbvh"]:
-            with self.subTest(option):
-                hits = self.query("raycast", "cube.ply", [(0.25, 0.5, 3, 0, 0, -1)], option)
+        for options in [
+            "--quality=low",
+            "--quality=high",
+            "--builder=lbvh --layout=wide4",
+            "--builder=ploc --radius=64",
+            "--builder=sah --bins=2 --layout=binary --leaf-size=16 --cost-limit=0.5",
+            "--builder=layered --group-size=3 --fixed-groups",
+        ]:
+            with self.subTest(options):
+                hits = self.query(
+                    "raycast", "cube.ply", [(0.25, 0.5, 3, 0, 0, -1)], *options.split()
+                )
                 self.assertEqual(hits, [(2, 3, 0.25, 0.25)])
 
     def test_info_describes_the_tree_asked_for(self):
@@ -79,9 +88,16 @@ class Options(CommandTest):
 
     def test_usage_errors_say_what_is_valid(self):
         for arguments, message in [
-            ("info cube.ply --layout wide", "choose from auto|binary|wide8"),
-            ("info cube.ply --builder x", "choose from auto|lbvh"),
-            ("info cube.ply --quality best", "choose from low|medium"),
+            ("info cube.ply --layout wide", "choose from auto|binary|wide4|wide8|compact"),
+            ("info cube.ply --builder x", "choose from auto|lbvh|ploc|sah|layered"),
+            ("info cube.ply --quality best", "choose from low|medium|high"),
+            ("info cube.ply --radius 0", "1 to 64"),
+            ("info cube.ply --bins 2.5", "give a whole number"),
+            ("info cube.ply --cost-limit nan", "give a number above 0"),
+            ("info cube.ply --cost-limit 1e-60", "give a number above 0"),
+            ("info cube.ply --export leaves", "choose from nodes|order"),
+            ("info cube.ply --export nodes --json", "--export writes CSV"),
+            ("info cube.ply --export order --compare", "--export writes CSV"),
             ("info cube.ply --device cuda:-1", "choose from auto|cpu|cuda[:N]"),
             ("info cube.ply --samples 4", "--samples"),
             ("info cube.ply --device", "--device"),
@@ -96,6 +112,19 @@ class Options(CommandTest):
         ]:
             with self.subTest(arguments):
                 self.assert_fails(arguments.split(), message, status=2)
+
+    def test_the_library_names_the_valid_build_options(self):
+        for options, pattern in [
+            ("--builder=ploc --radius=65", r"\b64\b"),
+            ("--builder=sah --bins=129", r"\b128\b"),
+            ("--layout=binary --leaf-size=17", r"\b16\b"),
+            ("--builder=layered --group-size=9", r"\b8\b"),
+            ("--builder=lbvh --bins=8", "sah"),
+            ("--builder=sah --layout=compact", "layered|binary"),
+        ]:
+            with self.subTest(options):
+                log = self.run_boxwood("info", "cube.ply", *options.split(), status=1).stderr
+                self.assertRegex(log, f"^boxwood: cannot build the tree: .*({pattern})")
 
     def test_every_command_has_help(self):
         overview = self.run_boxwood("--help").stdout

@@ -101,7 +101,7 @@ class Pictures(CommandTest):
     def test_demo_reports_the_device_and_times(self):
         log = self.run_boxwood("demo", "cube.ply", "--size=32", "--device=cpu").stderr
         self.assertRegex(log, r"device +cpu: CPU")
-        for line in ["build tree.* 12 triangles", "first hit.* 4096 rays", " 1000000 points"]:
+        for line in ["build tree.* 12 triangles", "first hit.* 4096 rays", " 125000 points"]:
             self.assertRegex(log, line)
         self.assertEqual(len(decode_png(self.read("demo.png"))), 32)
 

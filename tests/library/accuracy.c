@@ -14,7 +14,7 @@ TEST(awkward_faces_give_the_brute_force_answers) {
     check_kinds(awkward_meshes);
 }
 
-TEST(uneven_meshes_give_the_brute_force_answers) {
+TEST_ON(EVERY_TREE, uneven_meshes_give_the_brute_force_answers) {
     check_kinds(uneven_meshes);
 }
 

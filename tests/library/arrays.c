@@ -41,7 +41,7 @@ TEST_ON(GPU_ONLY, host_and_device_arrays_mix_in_one_call) {
     check_arrangements(MIXED);
 }
 
-TEST(a_stride_of_zero_repeats_one_value) {
+TEST_ON(ONE_TREE, a_stride_of_zero_repeats_one_value) {
     const mesh shape = sphere(150);
     const bxw_tree *tree = build(&shape);
     const batch rays = random_batch(RAYS, &shape, 100);
@@ -59,7 +59,7 @@ TEST(a_stride_of_zero_repeats_one_value) {
     assert_same_answers(&rays, answers_to(suite.context, tree, &prepared), ask(tree, &rays));
 }
 
-TEST(outputs_may_interleave_in_one_array_of_records) {
+TEST_ON(ONE_TREE, outputs_may_interleave_in_one_array_of_records) {
     const mesh shape = stacked_triangles(2);
     const float origins[2][3] = {{1, 1, 3}, {1, 1, -0.5F}}, down[3] = {0, 0, -1};
     struct {
@@ -111,7 +111,7 @@ TEST(without_indices_each_three_vertices_are_a_face) {
     assert_matches_baseline(suite.context, tree, &shape, 100);
 }
 
-TEST(an_ignored_face_beyond_32_bits_is_no_face) {
+TEST_ON(ONE_TREE, an_ignored_face_beyond_32_bits_is_no_face) {
     const mesh shape = stacked_triangles(2);
     query asked = ray(xyz(1, 1, 3), xyz(0, 0, -1));
     asked.ignore = 0x1p32;
@@ -119,7 +119,7 @@ TEST(an_ignored_face_beyond_32_bits_is_no_face) {
         ask_as(build(&shape), &(batch){&asked, 1, RAYS}, (format){.integer = BXW_INT64})->face, 0);
 }
 
-TEST(float64_outputs_round_to_the_float32_ones) {
+TEST_ON(ONE_TREE, float64_outputs_round_to_the_float32_ones) {
     const mesh shape = soup(200);
     const bxw_tree *tree = build(&shape);
     for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
@@ -137,7 +137,7 @@ TEST(float64_outputs_round_to_the_float32_ones) {
 }
 
 // One call for each output in turn must fill in what one call for all of them does.
-TEST(each_output_is_optional) {
+TEST_ON(ONE_TREE, each_output_is_optional) {
     const mesh shape = soup(200);
     const bxw_tree *tree = build(&shape);
     for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
@@ -178,7 +178,7 @@ TEST(offsets_beyond_32_bits_work) {
 }
 
 // The library works through a batch of this size in pieces. All the rays are one, but for `ignore`.
-TEST(a_batch_of_many_millions_keeps_its_rows_in_step) {
+TEST_ON(ONE_TREE, a_batch_of_many_millions_keeps_its_rows_in_step) {
     const int count = sized(1000, 1 << 24) + 77;
     const mesh shape = stacked_triangles(1);
     query asked = ray(xyz(1, 1, 3), xyz(0, 0, -1));

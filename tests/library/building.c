@@ -4,19 +4,7 @@
 
 #include <string.h>
 
-static answer probe(const bxw_tree *tree, query_kind kind) {
-    return ask_one(tree, kind, ray(xyz(1, 1, 3), xyz(0, 0, -1)));
-}
-
-static void assert_probes_find(const bxw_tree *tree, int face, double value) {
-    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
-        const answer found = probe(tree, kind);
-        assert_exactly(found.face, face);
-        assert_close(found.value, value);
-    }
-}
-
-TEST(an_empty_mesh_is_missed) {
+TEST_ON(EVERY_TREE, an_empty_mesh_is_missed) {
     const mesh empty = stacked_triangles(0);
     bxw_tree *tree = build(&empty);
     assert_probes_find(tree, -1, INFINITY);
@@ -40,7 +28,7 @@ TEST(an_empty_batch_writes_nothing_and_later_calls_work) {
     assert_probes_find(tree, 0, 3);
 }
 
-TEST(one_to_nine_faces_build_and_refit) {
+TEST_ON(EVERY_TREE, one_to_nine_faces_build_and_refit) {
     for (int count = 1; count <= 9; count++) {
         note_case("%d faces", count);
         mesh shape = stacked_triangles(count);
@@ -52,22 +40,32 @@ TEST(one_to_nine_faces_build_and_refit) {
     }
 }
 
-TEST(face_counts_around_each_power_of_two_build_and_refit) {
-    for (int power = 16; power <= sized(4096, 32768); power *= 2) {
+static void check_face_count(int count) {
+    note_case("%d faces", count);
+    const size_t mark = lifetime_mark();
+    mesh shape = soup(count);
+    bxw_tree *tree = build(&shape);
+    transform_mesh(&shape, -2, xyz(0, 0, 0));
+    refit(tree, &shape, PLAIN);
+    assert_matches_reference(tree, &shape, 32);
+    release_to(mark);
+}
+
+TEST_ON(EVERY_TREE, ten_to_seventy_faces_build_and_refit) {
+    for (int count = 10; count <= 70; count++) {
+        check_face_count(count);
+    }
+}
+
+TEST_ON(EVERY_TREE, face_counts_around_each_power_of_two_build_and_refit) {
+    for (int power = 128; power <= sized(4096, 32768); power *= 2) {
         for (int count = power - 1; count <= power + 1; count++) {
-            note_case("%d faces", count);
-            const size_t mark = lifetime_mark();
-            mesh shape = soup(count);
-            bxw_tree *tree = build(&shape);
-            transform_mesh(&shape, -2, xyz(0, 0, 0));
-            refit(tree, &shape, PLAIN);
-            assert_matches_reference(tree, &shape, 32);
-            release_to(mark);
+            check_face_count(count);
         }
     }
 }
 
-TEST(coincident_faces_make_a_shallow_tree) {
+TEST_ON(EVERY_TREE, coincident_faces_make_a_shallow_tree) {
     const int count = sized(3000, 100000);
     const mesh one = stacked_triangles(1);
     mesh shape = mesh_with_room(count);
@@ -80,8 +78,12 @@ TEST(coincident_faces_make_a_shallow_tree) {
 }
 
 // A builder that cannot tell shuffled faces apart makes rays visit a fixed share of them all.
-TEST(uneven_meshes_take_few_steps_a_ray) {
+// The compact layout's one grid resolves only the flat mesh.
+TEST_ON(EVERY_TREE, uneven_meshes_take_few_steps_a_ray) {
     for (const mesh_kind *kind = uneven_meshes; kind->name; kind++) {
+        if (is_compact() && strcmp(kind->name, "flat") != 0) {
+            continue;
+        }
         note_case("%s", kind->name);
         const size_t mark = lifetime_mark();
         const mesh shape = kind->make(sized(6000, 100000));
@@ -98,7 +100,7 @@ TEST(uneven_meshes_take_few_steps_a_ray) {
 
 // Each face halves the last one's distance from the origin along one axis in turn, which splits off
 // one face at every level. The rays and points at the origin lie in or near all the boxes.
-TEST(a_chain_of_ever_smaller_faces_hides_none_of_them) {
+TEST_ON(EVERY_TREE, a_chain_of_ever_smaller_faces_hides_none_of_them) {
     mesh shape = mesh_with_room(240);
     for (int i = 0; i < 240; i++) {
         const double size = ldexp(1, 40 - i / 3);
@@ -117,7 +119,7 @@ TEST(a_chain_of_ever_smaller_faces_hides_none_of_them) {
     }
 }
 
-TEST(faces_with_a_nan_or_infinite_vertex_are_left_out_and_counted) {
+TEST_ON(EVERY_TREE, faces_with_a_nan_or_infinite_vertex_are_left_out_and_counted) {
     const mesh shape = stacked_triangles(3);
     shape.vertices[4] = xyz(4, NAN, 1);
     shape.vertices[8] = xyz(0, 4, INFINITY);
@@ -146,16 +148,13 @@ TEST(a_vertex_that_no_face_uses_does_not_count) {
 
 // The plain build fails; the deferred one leaves the face out and keeps the message.
 static void assert_refused(const mesh *shape, format how, const char *words) {
-    how.placement = on_gpu() ? ON_DEVICE : ON_HOST;
+    how.placement = RESIDENT.placement;
     const bxw_geometry geometry = geometry_of(shape, how);
     bxw_build_options options = suite.build_options;
-    bxw_tree *tree = (bxw_tree *)&options;
-    assert_fails(bxw_tree_build(suite.context, &geometry, &options, &tree, &last_error),
-                 BXW_ERROR_GEOMETRY, words);
-    assert_null(tree);
+    assert_build_fails(geometry, options, BXW_ERROR_GEOMETRY, words);
 
     options.deferred = true;
-    tree = build_on(suite.context, geometry, &options);
+    const bxw_tree *tree = build_on(suite.context, geometry, &options);
     assert_fails(bxw_tree_check(suite.context, tree, &last_error), BXW_ERROR_GEOMETRY, words);
     assert_probes_find(tree, 0, 3);
 }
@@ -174,66 +173,34 @@ TEST(an_index_out_of_range_is_an_error_that_names_the_first_such_face) {
     }
 }
 
-TEST(a_coordinate_beyond_the_limit_is_an_error) {
+TEST_ON(EVERY_TREE, a_coordinate_beyond_the_limit_is_an_error) {
     const mesh shape = stacked_triangles(2);
     shape.vertices[4].x = 2 * BXW_MAX_COORDINATE;
     assert_refused(&shape, PLAIN, "1e+36");
 }
 
-TEST(coordinates_up_to_the_limit_are_answered) {
+TEST_ON(EVERY_TREE, coordinates_up_to_the_limit_are_answered) {
     mesh shape = sphere(200);
     transform_mesh(&shape, 0x1p112, xyz(0, 0, 0));
     assert_matches_reference(build(&shape), &shape, 200);
 }
 
-TEST(a_deferred_build_gives_the_same_answers) {
+TEST_ON(EVERY_TREE, a_deferred_build_gives_the_same_answers) {
     const mesh shape = soup(sized(1500, 30000));
     bxw_build_options options = suite.build_options;
     options.deferred = true;
-    const format how = {.placement = on_gpu() ? ON_DEVICE : ON_HOST};
-    const bxw_tree *tree = build_on(suite.context, geometry_of(&shape, how), &options);
+    const bxw_tree *tree = build_on(suite.context, geometry_of(&shape, RESIDENT), &options);
     assert_ok(bxw_tree_check(suite.context, tree, &last_error));
     assert_matches_baseline(suite.context, tree, &shape, 300);
 }
 
 TEST(a_tree_outlives_the_arrays_that_it_was_built_from) {
     const mesh shape = sphere(300);
-    const bxw_geometry geometry = geometry_of(&shape, PLAIN);
+    const bxw_geometry geometry = geometry_of(&shape, RESIDENT);
     bxw_tree *tree = build_on(suite.context, geometry, &suite.build_options);
-    memset((void *)geometry.vertices.data, 0xff, shape.vertex_count * sizeof(float[3]));
-    memset((void *)geometry.indices.data, 0xff, shape.face_count * sizeof(int32_t[3]));
+    spoil_rows(geometry.vertices, shape.vertex_count);
+    spoil_rows(geometry.indices, shape.face_count);
     assert_matches_baseline(suite.context, tree, &shape, 100);
     refit(tree, &shape, PLAIN);
     assert_matches_baseline(suite.context, tree, &shape, 100);
-}
-
-TEST(a_tree_describes_itself) {
-    mesh shape = square_grid(16);
-    transform_mesh(&shape, 1, xyz(1, 2, 3));
-    const bxw_tree_info info = describe(build(&shape));
-    assert_int_equal(info.device.kind, suite.context_options.device.kind);
-    assert_int_equal(info.builder, suite.build_options.builder);
-    assert_int_equal(info.layout, suite.build_options.layout);
-    assert_int_equal(info.face_count, 512);
-    assert_int_equal(info.inactive_count, 0);
-    assert_in_range(info.node_count, info.depth, 511);
-    assert_in_range(info.depth, 2, 18);
-    // The root costs 1 and the faces 2; a level of inner nodes over a plane costs about 1.
-    assert_true(info.sah_cost >= 3 && info.sah_cost < 32);
-    assert_memory_equal(info.lower, ((double[]){1, 2, 3}), sizeof info.lower);
-    assert_memory_equal(info.upper, ((double[]){17, 18, 3}), sizeof info.upper);
-}
-
-TEST(each_quality_chooses_a_builder_and_a_layout) {
-    const mesh shape = soup(100);
-    bxw_build_options low = bxw_build_defaults();
-    low.quality = BXW_QUALITY_LOW;
-    const bxw_build_options *choices[] = {NULL, &low};
-    for (int i = 0; i < COUNT_OF(choices); i++) {
-        const bxw_tree *tree = build_on(suite.context, geometry_of(&shape, PLAIN), choices[i]);
-        const bxw_tree_info info = describe(tree);
-        assert_int_not_equal(info.builder, BXW_BUILDER_AUTO);
-        assert_int_not_equal(info.layout, BXW_LAYOUT_AUTO);
-        assert_matches_baseline(suite.context, tree, &shape, 100);
-    }
 }

@@ -2,13 +2,13 @@
 #include "calls.h"
 #include "gpu.h"
 
-TEST(the_device_describes_itself) {
+TEST_ON(ONE_TREE, the_device_describes_itself) {
     bxw_device_info info;
     assert_ok(bxw_device_describe(suite.context_options.device, &info, &last_error));
     assert_true(info.name[0] != '\0' && info.processor_count > 0 && info.memory_bytes > 0);
 }
 
-TEST(asking_for_a_gpu_that_is_not_there_is_an_error) {
+TEST_ON(ONE_TREE, asking_for_a_gpu_that_is_not_there_is_an_error) {
     bxw_context_options options = bxw_context_defaults();
     options.device = (bxw_device){BXW_DEVICE_CUDA, -1};
     const bxw_status counted = bxw_cuda_device_count(&options.device.index, &last_error);
@@ -42,10 +42,17 @@ static void assert_tree_is_refused(bxw_context *context, bxw_tree *tree, const m
     assert_fails(
         bxw_tree_refit(context, tree, vertices_of(shape, PLAIN), shape->vertex_count, &last_error),
         BXW_ERROR_ARGUMENT, "cuda");
+    const bxw_geometry geometry = geometry_of(shape, PLAIN);
+    assert_fails(bxw_tree_rebuild(context, tree, &geometry, NULL, &last_error), BXW_ERROR_ARGUMENT,
+                 "cuda");
+    assert_fails(bxw_workspace_create(context, tree, &(bxw_workspace *){NULL}, &last_error),
+                 BXW_ERROR_ARGUMENT, "cuda");
+    assert_fails(bxw_tree_degradation(context, tree, &(double){0}, &last_error), BXW_ERROR_ARGUMENT,
+                 "cuda");
     assert_fails(bxw_tree_validate(context, tree, &last_error), BXW_ERROR_ARGUMENT, "cuda");
 }
 
-TEST_ON(GPU_ONLY, trees_and_device_arrays_do_not_cross_between_cpu_and_gpu) {
+TEST_ON(GPU_ONLY | ONE_TREE, trees_and_device_arrays_do_not_cross_between_cpu_and_gpu) {
     const mesh shape = unit_cube();
     bxw_context *cpu = new_context(NULL);
     bxw_tree *cpu_tree = build_on(cpu, geometry_of(&shape, PLAIN), &suite.build_options);
@@ -80,7 +87,7 @@ TEST_ON(GPU_ONLY, a_second_gpu_keeps_its_trees_to_itself_and_is_never_left_curre
     assert_int_equal(gpu.current_device(), 0);
 }
 
-TEST_ON(GPU_ONLY, a_view_must_say_where_its_array_is) {
+TEST_ON(GPU_ONLY | ONE_TREE, a_view_must_say_where_its_array_is) {
     const mesh shape = unit_cube();
     bxw_tree *tree = build(&shape);
     const void *vertices = vertices_of(&shape, (format){.placement = ON_DEVICE}).data;

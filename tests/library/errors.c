@@ -1,15 +1,6 @@
 // A bad argument is an error whose message names it.
 #include "calls.h"
 
-static void assert_build_fails(bxw_geometry geometry, bxw_build_options options, bxw_status status,
-                               const char *words) {
-    bxw_tree *tree = (bxw_tree *)&options;
-    assert_fails(bxw_tree_build(suite.context, &geometry, &options, &tree, &last_error), status,
-                 words);
-    assert_null(tree);
-    assert_int_equal(bxw_tree_build(suite.context, &geometry, &options, &tree, NULL), status);
-}
-
 // Each of these spoils one field of a fresh copy of good arguments.
 #define assert_bad_build(change, status, words)                                                    \
     do {                                                                                           \
@@ -51,7 +42,7 @@ TEST(a_build_names_its_bad_argument) {
     assert_bad_build(bad.geometry.indices.data = NULL, BXW_ERROR_GEOMETRY, "8");
 }
 
-TEST(a_ray_query_names_its_bad_argument) {
+TEST_ON(ONE_TREE, a_ray_query_names_its_bad_argument) {
     const mesh shape = unit_cube();
     const bxw_tree *tree = build(&shape);
     const batch rays = random_batch(RAYS, &shape, 4);
@@ -72,7 +63,7 @@ TEST(a_ray_query_names_its_bad_argument) {
     assert_bad_query(bad.outputs[OUTPUT_OCCLUDED].view = integers, "occluded");
 }
 
-TEST(a_point_query_names_its_bad_argument) {
+TEST_ON(ONE_TREE, a_point_query_names_its_bad_argument) {
     const mesh shape = unit_cube();
     const bxw_tree *tree = build(&shape);
     const batch points = random_batch(POINTS, &shape, 4);
@@ -103,7 +94,7 @@ TEST(a_refit_needs_the_vertex_count_and_type_of_the_build) {
 #define assert_null_is_refused(function, ...)                                                      \
     assert_fails(function(__VA_ARGS__, &last_error), BXW_ERROR_ARGUMENT, "NULL")
 
-TEST(a_null_handle_or_struct_is_an_error) {
+TEST_ON(ONE_TREE, a_null_handle_or_struct_is_an_error) {
     const mesh shape = unit_cube();
     const bxw_geometry geometry = geometry_of(&shape, PLAIN);
     bxw_context *context = suite.context;
@@ -123,11 +114,23 @@ TEST(a_null_handle_or_struct_is_an_error) {
     assert_null_is_refused(bxw_tree_raycast, context, tree, NULL, &(bxw_hits){0});
     assert_null_is_refused(bxw_tree_occluded, context, tree, NULL, (bxw_view){0});
     assert_null_is_refused(bxw_tree_closest_point, context, tree, NULL, &(bxw_closest){0});
+    assert_null_is_refused(bxw_tree_build_many, NULL, &geometry, 1, NULL, &built);
+    assert_null_is_refused(bxw_tree_build_many, context, NULL, 1, NULL, &built);
+    assert_null_is_refused(bxw_tree_build_many, context, &geometry, 1, NULL, NULL);
+    assert_null_is_refused(bxw_tree_rebuild, context, NULL, &geometry, NULL);
+    assert_null_is_refused(bxw_tree_rebuild, context, tree, NULL, NULL);
+    assert_null_is_refused(bxw_tree_degradation, context, NULL, &(double){0});
+    assert_null_is_refused(bxw_tree_degradation, context, tree, NULL);
+    assert_null_is_refused(bxw_workspace_create, context, NULL, &(bxw_workspace *){NULL});
+    assert_null_is_refused(bxw_workspace_create, context, tree, NULL);
+    assert_null_is_refused(bxw_tree_export, context, NULL, &(bxw_tree_arrays){0});
+    assert_null_is_refused(bxw_tree_export, context, tree, NULL);
+    bxw_workspace_destroy(NULL);
     bxw_tree_destroy(NULL);
     bxw_context_destroy(NULL);
 }
 
-TEST(a_context_names_its_bad_option) {
+TEST_ON(ONE_TREE, a_context_names_its_bad_option) {
     bxw_context *context = NULL;
     bxw_context_options options = suite.context_options;
     options.thread_count = -1;

@@ -22,7 +22,7 @@ static void repeats_the_baseline(const mesh *shape, const bxw_tree *tree, batch 
     assert_same_answers(queries, ask(tree, queries), baseline_answers(shape, queries, PLAIN));
 }
 
-TEST(every_device_and_tree_gives_the_same_bits) {
+TEST_ON(EVERY_TREE, every_device_and_tree_gives_the_same_bits) {
     check_on(awkward_meshes, repeats_the_baseline, sized(600, 3000), sized(400, 4000));
     check_on(uneven_meshes, repeats_the_baseline, sized(600, 3000), sized(400, 4000));
 }
@@ -49,7 +49,7 @@ static void is_the_least_over_faces(const mesh *shape, const bxw_tree *tree, bat
     assert_same_answers(queries, ask(tree, queries), least);
 }
 
-TEST(a_tree_gives_the_least_answer_of_its_faces_taken_alone) {
+TEST_ON(ONE_TREE, a_tree_gives_the_least_answer_of_its_faces_taken_alone) {
     check_on(awkward_meshes, is_the_least_over_faces, 100, sized(200, 600));
 }
 

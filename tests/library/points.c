@@ -61,6 +61,32 @@ TEST(the_centre_of_a_sphere_finds_its_closest_face) {
     assert_near(closest(shape, xyz(0, 0, 0)).value, 1, 0.01);
 }
 
+static void check_crowd_at_the_origin(const mesh *shape, bxw_build_options options, double spread) {
+    const batch points = batch_with_room(POINTS, 40);
+    for (int i = 0; i < points.count; i++) {
+        points.queries[i] = point(scale(random_vec(), spread));
+    }
+    assert_same_answers(&points, ask(build_with(shape, options), &points),
+                        baseline_answers(shape, &points, PLAIN));
+}
+
+// On a GPU, a warp's queries share one heap of branches, which these fill.
+TEST(many_points_that_can_pass_over_no_box_find_their_closest_faces) {
+    bxw_build_options options = suite.build_options;
+    options.group_size = is_compact() ? 2 : 0;
+    const mesh ball = sphere(sized(4000, 100000));
+    check_crowd_at_the_origin(&ball, options, 0x1p-20);
+
+    // A wide tree must be deep to fill the heap. All these faces meet at the origin.
+    mesh fan = mesh_with_room(3000);
+    for (int i = 0; i < 3000; i++) {
+        const double size = exp2(i / 30.0 - 50);
+        add_triangle(&fan,
+                     (triangle){{0, 0, 0}, scale(random_vec(), size), scale(random_vec(), size)});
+    }
+    check_crowd_at_the_origin(&fan, options, 0);
+}
+
 TEST(invalid_points_find_nothing_and_leave_the_others_unchanged) {
     const query invalid[] = {
         {.origin = {NAN, 0, 0}, .limit = INFINITY},

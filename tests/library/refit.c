@@ -1,8 +1,8 @@
-// A refitted tree answers as a new one would.
+// A refitted tree answers as a new one would, and reports how much slower.
 #include "random.h"
 #include "reference.h"
 
-TEST(a_refit_gives_the_answers_of_a_rebuild) {
+TEST_ON(EVERY_TREE, a_refit_gives_the_answers_of_a_rebuild) {
     // From a ripple to a jumble, then far smaller and far larger than the build.
     static const struct {
         double noise, factor;
@@ -37,6 +37,50 @@ TEST(a_float64_refit_is_answered_in_double) {
     }
 }
 
+static double degradation(const bxw_tree *tree) {
+    double factor = NAN;
+    assert_ok(bxw_tree_degradation(suite.context, tree, &factor, &last_error));
+    return factor;
+}
+
+TEST_ON(EVERY_TREE, scattering_faces_degrades_a_tree_until_it_is_rebuilt) {
+    const mesh shape = soup(sized(1500, 20000)), scattered = shuffled_mesh(&shape);
+    bxw_tree *tree = build(&shape);
+    assert_near(degradation(tree), 1, 1e-4);
+    refit(tree, &scattered, PLAIN);
+    assert_true(degradation(tree) > 4);
+    refit(tree, &shape, PLAIN);
+    assert_near(degradation(tree), 1, 0.01); // a refit rounds wide boxes outwards again
+
+    const mesh other = mixed_sizes(shape.face_count);
+    refit(tree, &other, PLAIN);
+    rebuild(tree, &other, PLAIN, NULL);
+    assert_near(degradation(tree), 1, 1e-4);
+    refit(tree, &scattered, PLAIN);
+    assert_true(degradation(tree) > 4);
+}
+
+TEST(moving_or_scaling_a_whole_mesh_does_not_degrade_its_tree) {
+    static const double factors[] = {1, 3, 1e30, 1e-30};
+    const mesh original = sphere(2000);
+    bxw_tree *tree = build(&original);
+    for (int i = 0; i < COUNT_OF(factors); i++) {
+        note_case("scaled by %g", factors[i]);
+        mesh shape = sphere(2000);
+        transform_mesh(&shape, factors[i], scale(xyz(5, -20, 7), factors[i]));
+        refit(tree, &shape, PLAIN);
+        assert_near(degradation(tree), 1, 0.02);
+    }
+}
+
+TEST(a_tree_with_no_area_is_not_degraded) {
+    for (int count = 0; count <= 20; count += 20) {
+        mesh shape = stacked_triangles(count);
+        transform_mesh(&shape, 0, xyz(1, 2, 3));
+        assert_exactly(degradation(build(&shape)), 1);
+    }
+}
+
 // Spoils one vertex in every `period` faces of a copy of a mesh that shares no vertices.
 static mesh with_inactive_faces(const mesh *whole, int period, int phase) {
     mesh shape = *whole;
@@ -49,7 +93,7 @@ static mesh with_inactive_faces(const mesh *whole, int period, int phase) {
     return shape;
 }
 
-TEST(a_refit_revives_and_deactivates_faces) {
+TEST_ON(EVERY_TREE, a_refit_revives_and_deactivates_faces) {
     const mesh whole = soup(sized(600, 6000));
     for (int period = 1; period <= 3; period += 2) {
         note_case("one face in %d", period);

@@ -21,39 +21,83 @@ static void destroy_executable(void *executable) {
     cudaGraphExecDestroy(executable);
 }
 
-// This test is the first to be linked, so the process's first queries happen in the capture.
-TEST_ON(GPU_ONLY, a_captured_refit_and_query_replay_on_moved_vertices) {
-    cudaStream_t stream = suite.context_options.stream;
-    mesh shape = sphere(sized(500, 20000));
-    bxw_tree *tree = build(&shape);
-    const bxw_view vertices = vertices_of(&shape, ON_GPU);
-    const batch batches[] = {random_batch(RAYS, &shape, 1000),
-                             random_batch(POINTS, &shape, sized(1000, 100000))};
-    const call calls[] = {prepare_call(&batches[0], ON_GPU), prepare_call(&batches[1], ON_GPU)};
+// A rebuild if there is a workspace, then a refit, then rays and points.
+typedef struct frame {
+    bxw_tree *tree;
+    bxw_workspace *workspace;
+    bxw_geometry geometry;
+    bxw_view vertices;
+    batch batches[QUERY_KIND_COUNT];
+    call calls[QUERY_KIND_COUNT];
+} frame;
 
+static frame frame_over(const mesh *shape, int point_count) {
+    frame made = {
+        .tree = build(shape),
+        .geometry = geometry_of(shape, ON_GPU),
+        .vertices = vertices_of(shape, ON_GPU),
+        .batches = {random_batch(RAYS, shape, 1000), random_batch(POINTS, shape, point_count)}};
+    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        made.calls[kind] = prepare_call(&made.batches[kind], ON_GPU);
+    }
+    return made;
+}
+
+static cudaGraphExec_t capture(const frame *work) {
+    cudaStream_t stream = suite.context_options.stream;
+    bxw_context *context = suite.context;
+    bxw_tree *tree = work->tree;
     assert_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     const bool failed =
-        bxw_tree_refit(suite.context, tree, vertices, shape.vertex_count, &last_error) ||
-        issue_call(suite.context, tree, &calls[0], &last_error) ||
-        issue_call(suite.context, tree, &calls[1], &last_error);
+        (work->workspace &&
+         bxw_tree_rebuild(context, tree, &work->geometry, work->workspace, &last_error)) ||
+        bxw_tree_refit(context, tree, work->vertices, work->geometry.vertex_count, &last_error) ||
+        issue_call(context, tree, &work->calls[RAYS], &last_error) ||
+        issue_call(context, tree, &work->calls[POINTS], &last_error);
     cudaGraph_t graph = NULL;
     const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
     assert_ok(failed ? last_error.status : BXW_OK);
     assert_cuda(ended);
     cudaGraphExec_t executable = NULL;
     assert_cuda(cudaGraphInstantiate(&executable, defer(destroy_graph, graph), 0));
-    defer(destroy_executable, executable);
+    return defer(destroy_executable, executable);
+}
 
-    for (int replay = 0; replay < 2; replay++) {
-        transform_mesh(&shape, 1, xyz(0.0625, 0, 0));
-        round_mesh(&shape);
-        copy_vertices(vertices, vertices_of(&shape, ON_GPU), shape.vertex_count);
-        assert_cuda(cudaGraphLaunch(executable, stream));
-        assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
-        for (int i = 0; i < COUNT_OF(calls); i++) {
-            assert_same_answers(&batches[i], read_answers(&calls[i]),
-                                baseline_answers(&shape, &batches[i], PLAIN));
-        }
+// Moves the mesh a little, for the refit.
+static void replay(cudaGraphExec_t executable, const frame *work, mesh *shape) {
+    transform_mesh(shape, 1, xyz(0.0625, 0, 0));
+    round_mesh(shape);
+    copy_vertices(work->vertices, vertices_of(shape, ON_GPU), shape->vertex_count);
+    assert_cuda(cudaGraphLaunch(executable, suite.context_options.stream));
+    assert_ok(bxw_tree_check(suite.context, work->tree, &last_error));
+    assert_ok(bxw_tree_validate(suite.context, work->tree, &last_error));
+    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        assert_same_answers(&work->batches[kind], read_answers(&work->calls[kind]),
+                            baseline_answers(shape, &work->batches[kind], PLAIN));
+    }
+}
+
+// This test is the first to be linked, so the process's first queries happen in the capture.
+TEST_ON(GPU_ONLY, a_captured_refit_and_query_replay_on_moved_vertices) {
+    mesh shape = sphere(sized(500, 20000));
+    const frame work = frame_over(&shape, sized(1000, 100000));
+    cudaGraphExec_t executable = capture(&work);
+    replay(executable, &work, &shape);
+    replay(executable, &work, &shape);
+}
+
+// Each soup is unrelated to the last, so a refit alone would leave a far costlier tree.
+TEST_ON(GPU_ONLY | EVERY_TREE, a_captured_rebuild_refit_and_query_replay_on_new_vertices) {
+    mesh shape = soup(sized(1500, 20000));
+    frame work = frame_over(&shape, 1000);
+    work.workspace = new_workspace(suite.context, work.tree);
+    cudaGraphExec_t executable = capture(&work);
+    for (int round = 0; round < 2; round++) {
+        shape = round ? soup(shape.face_count) : mixed_sizes(shape.face_count);
+        copy_vertices(work.geometry.vertices, vertices_of(&shape, ON_GPU), shape.vertex_count);
+        replay(executable, &work, &shape);
+        assert_true(describe(work.tree).sah_cost <
+                    1.25 * sah_cost_with(&shape, suite.build_options));
     }
 }
 
@@ -74,12 +118,13 @@ static void open_gate(void *argument) {
     gpu.wait(suite.context_options.stream);
 }
 
-// Builds, queries and drops a tree, none of which waits.
+// Builds, rebuilds, refits, queries and drops a tree, none of which waits.
 static void queue_job(const bxw_geometry *geometry, const call *prepared) {
     bxw_build_options options = suite.build_options;
     options.deferred = true;
     bxw_tree *tree = NULL;
     assert_ok(bxw_tree_build(suite.context, geometry, &options, &tree, &last_error));
+    assert_ok(bxw_tree_rebuild(suite.context, tree, geometry, NULL, &last_error));
     assert_ok(bxw_tree_refit(suite.context, tree, geometry->vertices, geometry->vertex_count,
                              &last_error));
     assert_ok(issue_call(suite.context, tree, prepared, &last_error));

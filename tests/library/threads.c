@@ -65,7 +65,7 @@ TEST(threads_query_one_tree_through_one_context) {
     check_workers(true, true);
 }
 
-TEST(threads_query_one_tree_through_their_own_contexts) {
+TEST_ON(ONE_TREE, threads_query_one_tree_through_their_own_contexts) {
     check_workers(false, true);
 }
 
@@ -109,7 +109,7 @@ TEST_ON(CPU_ONLY, the_instruction_set_changes_no_bit) {
     }
 }
 
-TEST_ON(CPU_ONLY, forked_workers_query_after_the_parent_has) {
+TEST_ON(CPU_ONLY | ONE_TREE, forked_workers_query_after_the_parent_has) {
     enum { SECONDS_TO_CALL_A_HANG = 120 };
     const mesh shape = soup(5000);
     bxw_context *context = cpu_context(4);

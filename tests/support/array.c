@@ -153,3 +153,12 @@ void read_array(const array *from, table values) {
     }
     release_to(mark);
 }
+
+void spoil_rows(bxw_view packed, int row_count) {
+    const size_t bytes = row_count * packed.row_stride;
+    if (packed.memory == BXW_MEMORY_DEVICE) {
+        gpu.copy((void *)packed.data, memset(scratch(bytes, 1), 0xff, bytes), bytes);
+    } else {
+        memset((void *)packed.data, 0xff, bytes);
+    }
+}

@@ -43,5 +43,7 @@ array input_array(table values, bxw_type type, format how);
 array output_array(table shape, bxw_type type, format how);
 // Also fails if a byte between or around the elements was written.
 void read_array(const array *from, table values);
+// Overwrites packed rows with bytes that make each real a NaN and each index out of range.
+void spoil_rows(bxw_view packed, int row_count);
 
 #endif

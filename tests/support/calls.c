@@ -8,6 +8,10 @@ static void destroy_tree(void *tree) {
     bxw_tree_destroy(tree);
 }
 
+static void destroy_workspace(void *workspace) {
+    bxw_workspace_destroy(workspace);
+}
+
 bxw_context *new_context(const bxw_context_options *options) {
     bxw_context *context = NULL;
     assert_ok(bxw_context_create(options, &context, &last_error));
@@ -39,6 +43,16 @@ bxw_tree *build_on(bxw_context *context, bxw_geometry geometry, const bxw_build_
     return tree;
 }
 
+bxw_workspace *new_workspace(bxw_context *context, bxw_tree *tree) {
+    bxw_workspace *workspace = NULL;
+    assert_ok(bxw_workspace_create(context, tree, &workspace, &last_error));
+    return defer(destroy_workspace, workspace);
+}
+
+bxw_tree *build_with(const mesh *shape, bxw_build_options options) {
+    return build_on(suite.context, geometry_of(shape, PLAIN), &options);
+}
+
 bxw_tree *build_as(const mesh *shape, format how) {
     return build_on(suite.context, geometry_of(shape, how), &suite.build_options);
 }
@@ -47,17 +61,53 @@ bxw_tree *build(const mesh *shape) {
     return build_as(shape, PLAIN);
 }
 
+static void assert_sound(const bxw_tree *tree) {
+    assert_ok(bxw_tree_check(suite.context, tree, &last_error));
+    assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
+}
+
 void refit(bxw_tree *tree, const mesh *shape, format how) {
     const bxw_view vertices = vertices_of(shape, how);
     assert_ok(bxw_tree_refit(suite.context, tree, vertices, shape->vertex_count, &last_error));
-    assert_ok(bxw_tree_check(suite.context, tree, &last_error));
-    assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
+    assert_sound(tree);
+}
+
+void rebuild(bxw_tree *tree, const mesh *shape, format how, bxw_workspace *workspace) {
+    const bxw_geometry geometry = geometry_of(shape, how);
+    assert_ok(bxw_tree_rebuild(suite.context, tree, &geometry, workspace, &last_error));
+    assert_sound(tree);
 }
 
 bxw_tree_info describe(const bxw_tree *tree) {
     bxw_tree_info info;
     assert_ok(bxw_tree_describe(suite.context, tree, &info, &last_error));
     return info;
+}
+
+double sah_cost_with(const mesh *shape, bxw_build_options options) {
+    return describe(build_with(shape, options)).sah_cost;
+}
+
+void assert_build_fails(bxw_geometry geometry, bxw_build_options options, bxw_status status,
+                        const char *words) {
+    bxw_tree *tree = (bxw_tree *)&options;
+    assert_fails(bxw_tree_build(suite.context, &geometry, &options, &tree, &last_error), status,
+                 words);
+    assert_null(tree);
+    assert_int_equal(bxw_tree_build(suite.context, &geometry, &options, &tree, NULL), status);
+}
+
+void assert_like_a_new_tree(const bxw_tree *tree, const mesh *shape) {
+    const bxw_tree_info found = describe(tree), fresh = describe(build(shape));
+    assert_int_equal(found.builder, fresh.builder);
+    assert_int_equal(found.layout, fresh.layout);
+    assert_int_equal(found.face_count, fresh.face_count);
+    assert_int_equal(found.inactive_count, fresh.inactive_count);
+    for (int axis = 0; axis < 3; axis++) {
+        assert_exactly(found.lower[axis], fresh.lower[axis]);
+        assert_exactly(found.upper[axis], fresh.upper[axis]);
+    }
+    assert_near(found.sah_cost, fresh.sah_cost, 0.02 * fresh.sah_cost);
 }
 
 enum { FOR_RAYS = 1 << RAYS, FOR_POINTS = 1 << POINTS, FOR_BOTH = FOR_RAYS | FOR_POINTS };
@@ -180,14 +230,28 @@ answer *baseline_answers(const mesh *shape, const batch *queries, format how) {
     return answers_to(context, build_on(context, geometry_of(shape, how), &options), &prepared);
 }
 
-void assert_matches_baseline(bxw_context *context, const bxw_tree *tree, const mesh *shape,
-                             int query_count) {
+void assert_matches_baseline_in(bxw_type real, bxw_context *context, const bxw_tree *tree,
+                                const mesh *shape, int query_count) {
+    const format how = {.real = real, .real_output = real};
     for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
         const size_t mark = lifetime_mark();
         const batch queries = random_batch(kind, shape, query_count);
-        const call prepared = prepare_call(&queries, PLAIN);
+        const call prepared = prepare_call(&queries, how);
         assert_same_answers(&queries, answers_to(context, tree, &prepared),
-                            baseline_answers(shape, &queries, PLAIN));
+                            baseline_answers(shape, &queries, how));
         release_to(mark);
+    }
+}
+
+void assert_matches_baseline(bxw_context *context, const bxw_tree *tree, const mesh *shape,
+                             int query_count) {
+    assert_matches_baseline_in(BXW_FLOAT32, context, tree, shape, query_count);
+}
+
+void assert_probes_find(const bxw_tree *tree, int face, double value) {
+    for (query_kind kind = 0; kind < QUERY_KIND_COUNT; kind++) {
+        const answer found = ask_one(tree, kind, ray(xyz(1, 1, 3), xyz(0, 0, -1)));
+        assert_exactly(found.face, face);
+        assert_close(found.value, value);
     }
 }

@@ -1,4 +1,4 @@
-// Runs the registered tests on one device, once for each builder and layout.
+// Runs the registered tests on one device, once for each tree in their scope.
 #include "gpu.h"
 #include "random.h"
 #include "suite.h"
@@ -10,36 +10,59 @@
 
 enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77, MAX_RUNS = 8192 };
 
-typedef struct run {
-    char name[160]; // file/test:builder:layout
-    void (*body)(void);
-    test_devices devices;
+#define MEDIUM(maker, shape)                                                                       \
+    .quality = BXW_QUALITY_MEDIUM, .builder = BXW_BUILDER_##maker, .layout = BXW_LAYOUT_##shape
+
+// A test runs for the first of these, the first four, or all.
+static const struct {
+    const char *name;
     bxw_build_options options;
+} trees[] = {
+    {"ploc:wide8", {MEDIUM(PLOC, WIDE8)}},
+    {"lbvh:binary", {MEDIUM(LBVH, BINARY)}},
+    {"sah:wide4", {MEDIUM(SAH, WIDE4)}},
+    {"layered:compact", {MEDIUM(LAYERED, COMPACT)}},
+    {"lbvh:wide4", {MEDIUM(LBVH, WIDE4)}},
+    {"lbvh:wide8", {MEDIUM(LBVH, WIDE8)}},
+    {"ploc:binary", {MEDIUM(PLOC, BINARY)}},
+    {"ploc:wide4", {MEDIUM(PLOC, WIDE4)}},
+    {"sah:binary", {MEDIUM(SAH, BINARY)}},
+    {"sah:wide8", {MEDIUM(SAH, WIDE8)}},
+    {"ploc:binary:radius24", {MEDIUM(PLOC, BINARY), .search_radius = 24}},
+    {"high", {.quality = BXW_QUALITY_HIGH}},
+};
+
+typedef struct run {
+    char name[160]; // file/test:tree
+    void (*body)(void);
+    unsigned scope;
+    const bxw_build_options *options;
 } run;
 
 static run runs[MAX_RUNS];
 static int run_count;
 
-void register_test(const char *file, const char *name, test_devices devices, void (*body)(void)) {
+static int tree_count(unsigned scope) {
+    if (scope & EVERY_TREE) {
+        return COUNT_OF(trees);
+    }
+    return scope & ONE_TREE ? 1 : 4;
+}
+
+void register_test(const char *file, const char *name, unsigned scope, void (*body)(void)) {
     const char *group = strrchr(file, '/') + 1;
-    bxw_build_options options = bxw_build_defaults();
-    for (options.builder = BXW_BUILDER_AUTO + 1; bxw_builder_name(options.builder);
-         options.builder++) {
-        for (options.layout = BXW_LAYOUT_AUTO + 1; bxw_layout_name(options.layout);
-             options.layout++) {
-            assert_true(run_count < MAX_RUNS);
-            run *next = &runs[run_count++];
-            *next = (run){.body = body, .devices = devices, .options = options};
-            snprintf(next->name, sizeof next->name, "%.*s/%s:%s:%s", (int)strcspn(group, "."),
-                     group, name, bxw_builder_name(options.builder),
-                     bxw_layout_name(options.layout));
-        }
+    for (int i = 0; i < tree_count(scope); i++) {
+        assert_true(run_count < MAX_RUNS);
+        run *next = &runs[run_count++];
+        *next = (run){.body = body, .scope = scope, .options = &trees[i].options};
+        snprintf(next->name, sizeof next->name, "%.*s/%s:%s", (int)strcspn(group, "."), group, name,
+                 trees[i].name);
     }
 }
 
 static void start_test(void **state) {
     const run *current = *state;
-    suite.build_options = current->options;
+    suite.build_options = *current->options;
     random_restart();
     current->body();
     note_case("%s", "");
@@ -59,7 +82,7 @@ static int run_matching(const char *pattern) {
     static struct CMUnitTest tests[MAX_RUNS];
     size_t count = 0;
     for (int i = 0; i < run_count; i++) {
-        if (runs[i].devices != (on_gpu() ? CPU_ONLY : GPU_ONLY) &&
+        if (!(runs[i].scope & (on_gpu() ? CPU_ONLY : GPU_ONLY)) &&
             fnmatch(pattern, runs[i].name, 0) == 0) {
             tests[count++] =
                 (struct CMUnitTest){runs[i].name, start_test, NULL, end_test, &runs[i]};
@@ -78,8 +101,7 @@ int main(int argc, char **argv) {
     const int pattern_index = suite.small ? 3 : 2;
     if (argc < 2 || argc > pattern_index + 1 ||
         (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "cuda") != 0)) {
-        fprintf(stderr,
-                "usage: %s cpu|cuda [--small] ['file/test:builder:layout' with wildcards]\n",
+        fprintf(stderr, "usage: %s cpu|cuda [--small] ['file/test:tree' with wildcards]\n",
                 argv[0]);
         return EXIT_USAGE;
     }

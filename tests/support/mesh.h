@@ -29,14 +29,16 @@ mesh square_grid(int side);
 
 // These make about `face_count` faces.
 mesh soup(int face_count);
-mesh sphere(int face_count); // closed, of radius 1, with shared vertices
+mesh mixed_sizes(int face_count); // a soup in which a few faces are far larger than most
+mesh sphere(int face_count);      // closed, of radius 1, with shared vertices
 
 typedef struct mesh_kind {
     const char *name;
     mesh (*make)(int face_count);
 } mesh_kind;
 
-// Faces that strain the arithmetic, and arrangements that strain a builder. Each ends with no name.
-extern const mesh_kind awkward_meshes[], uneven_meshes[];
+// Faces that strain the arithmetic, arrangements that strain a builder's keys, and ones that give
+// its costs nothing to choose by. Each ends with no name.
+extern const mesh_kind awkward_meshes[], uneven_meshes[], degenerate_meshes[];
 
 #endif

@@ -103,6 +103,47 @@ static triangle progression_face(int index, int face_count) {
     return scaled(face, exp2(80.0 * index / face_count - 40));
 }
 
+static triangle mixed_size_face(int index, int face_count) {
+    return triangle_around(random_vec(), (index % 32 ? 0.5 : 16) / sqrt(face_count + 256));
+}
+
+static triangle identical_box_face(int index, int face_count) {
+    (void)index, (void)face_count;
+    return (triangle){{-1, -1, -1}, {1, 1, 1}, random_vec()};
+}
+
+// Each box just holds the one before, so only the two smallest choose each other to merge with.
+static triangle nested_face(int index, int face_count) {
+    const triangle face = {{-1, -1, -1}, {1, 1, -0.5}, {0.25, -0.5, 1}};
+    return scaled(face, 1 + (double)index / face_count);
+}
+
+// The gaps grow along a line, which has the same effect on merging as nesting has.
+static triangle widening_row_face(int index, int face_count) {
+    const double place = (double)index / face_count, x = place * place, size = 0x1p-20;
+    return (triangle){{x, 0, 0}, {x, size, 0}, {x, 0, size}};
+}
+
+// Segments of one axis: no box at any level has an area.
+static triangle collinear_face(int index, int face_count) {
+    (void)face_count;
+    return (triangle){{index, 0, 0}, {index + 1, 0, 0}, {index + 0.5, 0, 0}};
+}
+
+static triangle point_cloud_face(int index, int face_count) {
+    (void)index, (void)face_count;
+    return triangle_around(random_vec(), 0);
+}
+
+// Sizes from 2^-60 to 2^60 about one centre, so that each face is most of the area so far.
+static triangle nested_progression_face(int index, int face_count) {
+    return scaled(nested_face(0, 1), exp2(120.0 * index / face_count - 60));
+}
+
+mesh mixed_sizes(int face_count) {
+    return mesh_of(mixed_size_face, face_count);
+}
+
 mesh soup(int face_count) {
     return mesh_of(soup_face, face_count);
 }
@@ -121,6 +162,12 @@ MESH_OF(outlier)
 MESH_OF(nested_outlier)
 MESH_OF(dense_cluster)
 MESH_OF(progression)
+MESH_OF(identical_box)
+MESH_OF(nested)
+MESH_OF(widening_row)
+MESH_OF(collinear)
+MESH_OF(point_cloud)
+MESH_OF(nested_progression)
 
 static mesh flat(int face_count) {
     const mesh grid = square_grid((int)sqrt(face_count / 2.0));
@@ -144,5 +191,15 @@ const mesh_kind uneven_meshes[] = {
     {"dense cluster", dense_cluster},
     {"flat", flat},
     {"geometric progression", progression},
+    {NULL, NULL},
+};
+
+const mesh_kind degenerate_meshes[] = {
+    {"identical boxes", identical_box},
+    {"nested", nested},
+    {"widening row", widening_row},
+    {"collinear", collinear},
+    {"points", point_cloud},
+    {"nested progression", nested_progression},
     {NULL, NULL},
 };

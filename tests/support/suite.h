@@ -17,7 +17,7 @@ typedef struct suite_state {
     bool small;                          // for the emulator and compute-sanitizer
     bxw_context_options context_options; // the device under test; on a GPU, a non-blocking stream
     bxw_context *context;                // made from those
-    bxw_build_options build_options;     // the builder and layout under test
+    bxw_build_options build_options;     // the tree under test
 } suite_state;
 
 extern suite_state suite;
@@ -26,23 +26,33 @@ static inline bool on_gpu(void) {
     return suite.context_options.device.kind == BXW_DEVICE_CUDA;
 }
 
+static inline bool is_compact(void) {
+    return suite.build_options.layout == BXW_LAYOUT_COMPACT;
+}
+
 static inline int sized(int small, int full) {
     return suite.small ? small : full;
 }
 
-// ---- Tests. Each runs once for every builder and layout, from the same random seed.
+// ---- Tests. Each run starts from the same random seed.
 
-typedef enum test_devices { ANY_DEVICE, CPU_ONLY, GPU_ONLY } test_devices;
+// Without these, a test runs on any device, for four trees that have each builder and layout once.
+enum test_scope {
+    CPU_ONLY = 1,
+    GPU_ONLY = 2,
+    ONE_TREE = 4,   // the tree does not matter, or the test chooses its own
+    EVERY_TREE = 8, // every builder with every layout, high quality, and both schedules of PLOC
+};
 
-void register_test(const char *file, const char *name, test_devices devices, void (*body)(void));
+void register_test(const char *file, const char *name, unsigned scope, void (*body)(void));
 
-#define TEST_ON(devices, name)                                                                     \
+#define TEST_ON(scope, name)                                                                       \
     static void name(void);                                                                        \
     __attribute__((constructor)) static void register_##name(void) {                               \
-        register_test(__FILE__, #name, devices, name);                                             \
+        register_test(__FILE__, #name, scope, name);                                               \
     }                                                                                              \
     static void name(void)
-#define TEST(name) TEST_ON(ANY_DEVICE, name)
+#define TEST(name) TEST_ON(0, name)
 
 // ---- Assertions
 

@@ -51,9 +51,10 @@ BXW_SHARED bxw_vec bxw_box_centre(bxw_box box) {
                         0.5F * (box.lower.z + box.upper.z));
 }
 
-BXW_SHARED float bxw_box_half_area(bxw_box box) {
-    const bxw_vec size = bxw_box_size(box);
-    return bxw_box_is_empty(box) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
+// The half area once scaled by `factor`, which can keep it within the range of floats.
+BXW_SHARED float bxw_box_scaled_area(bxw_box box, float factor) {
+    const bxw_vec size = bxw_scale(bxw_box_size(box), factor);
+    return bxw_box_is_empty(box) ? 0 : fmaf(size.x, size.y + size.z, size.y * size.z);
 }
 
 #endif

@@ -23,14 +23,19 @@
 typedef struct bxw_children {
     float base[3][2];
     float unit[3];
-    uint32_t codes[3][2][2]; // two floats, or eight bytes
+    uint32_t codes[3][2][BXW_WIDE_SLOTS]; // a float for each slot, or in wide8 a byte
     uint32_t present;        // as in a wide node, less the slots known to be inactive
-    bxw_wide_links wide;
+    bxw_wide_links wide; // in every layout but binary
     bxw_link binary[2];
 } bxw_children;
 
 BXW_SHARED uint32_t bxw_layout_width(bxw_layout layout) {
-    return layout == BXW_LAYOUT_BINARY ? 2 : BXW_WIDE_SLOTS;
+    const uint32_t wide = layout == BXW_LAYOUT_WIDE4 ? 4 : BXW_WIDE_SLOTS;
+    return layout == BXW_LAYOUT_BINARY ? 2 : wide;
+}
+
+BXW_SHARED uint32_t bxw_layout_code_words(bxw_layout layout) {
+    return layout == BXW_LAYOUT_WIDE8 ? 2 : bxw_layout_width(layout);
 }
 
 BXW_SHARED float bxw_padding(bxw_vec offset, float size) {
@@ -62,24 +67,47 @@ children->present |= bxw_box_is_empty(box) ? 0 : kind << (4 * slot);
     }
 }
 
-BXW_SHARED void bxw_wide_children(bxw_children *children, const bxw_wide_node *source,
-                                  bxw_vec from) {
-    bxw_wide_node node;
-    bxw_load(&node, source, sizeof node);
+// For codes that count `unit`s from `origin`, over a box whose longest side is `size`.
+BXW_SHARED void bxw_children_frame(bxw_children *children, bxw_vec origin, bxw_vec unit, float size,
+                                   bxw_vec from) {
+    const bxw_vec offset = bxw_subtract(origin, from);
+    const float pad = bxw_padding(offset, size);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        children->unit[axis] = bxw_wide_cell(node.grid, axis);
+        children->unit[axis] = bxw_component(unit, axis);
+        children->base[axis][0] = bxw_component(offset, axis) - pad;
+        children->base[axis][1] = bxw_component(offset, axis) + pad;
     }
-    const bxw_vec offset = bxw_subtract(node.grid.origin, from);
-    const float cell = bxw_max3(children->unit[0], children->unit[1], children->unit[2]);
-    const float pad = bxw_padding(offset, cell * (float)BXW_WIDE_CELLS);
+}
+
+BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node *source, bxw_vec from) {
+    bxw_wide4_node node;
+    bxw_load(&node, source, sizeof node);
+    bxw_children_frame(children, node.origin, bxw_vec_make(1, 1, 1), node.size, from);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const float start = bxw_component(offset, axis);
-        const float unit = children->unit[axis];
-        children->base[axis][0] = fmaf(unit, -BXW_BYTE_BIAS - BXW_BYTE_PAD, start - pad);
-        children->base[axis][1] = fmaf(unit, -BXW_BYTE_BIAS + BXW_BYTE_PAD, start + pad);
-        // Word by word: nvcc 13.0 drops two thirds of a memcpy between these two arrays.
+        BXW_UNROLL
+        for (int k = 0; k < 8; k++) {
+            children->codes[axis][k / 4][k % 4] = bxw_float_bits(node.planes[axis][k / 4][k % 4]);
+        }
+    }
+    children->wide = node.links;
+    children->present = node.size >= 0 ? node.links.present : 0;
+}
+
+BXW_SHARED void bxw_wide8_children(bxw_children *children, const bxw_wide8_node *source, bxw_vec from) {
+    bxw_wide8_node node;
+    bxw_load(&node, source, sizeof node);
+    const bxw_vec cell = bxw_vec_make(bxw_wide_cell(node.grid, 0), bxw_wide_cell(node.grid, 1),
+                                      bxw_wide_cell(node.grid, 2));
+    bxw_children_frame(children, node.grid.origin, cell,
+                       bxw_max3(cell.x, cell.y, cell.z) * (float)BXW_WIDE_CELLS, from);
+    BXW_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        float *base = children->base[axis];
+        base[0] = fmaf(children->unit[axis], -BXW_BYTE_BIAS - BXW_BYTE_PAD, base[0]);
+        base[1] = fmaf(children->unit[axis], -BXW_BYTE_BIAS + BXW_BYTE_PAD, base[1]);
+        // Word by word: nvcc 13.0 drops part of a memcpy between arrays of arrays.
         BXW_UNROLL
         for (int k = 0; k < 4; k++) {
             children->codes[axis][k / 2][k % 2] = node.planes[axis][k / 2][k % 2];
@@ -89,23 +117,64 @@ BXW_SHARED void bxw_wide_children(bxw_children *children, const bxw_wide_node *s
     children->present = node.grid.cells ? node.links.present : 0;
 }
 
-BXW_SHARED void bxw_children_load(bxw_layout layout, bxw_children *children, bxw_tree_view tree,
-                                  uint32_t node, bxw_vec from) {
+BXW_SHARED bool bxw_compact_is_empty(bxw_compact_node node) {
+    return (node.axes[0] & 0xffffU) > node.axes[0] >> 16;
+}
+
+// Reads eight nodes whatever the group's size; the array ends with room for that.
+BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_view *tree, uint32_t node,
+                                     bxw_vec from) {
+    const bxw_compact_node *nodes = (const bxw_compact_node *)tree->nodes;
+    const uint32_t first = nodes[node].link & BXW_LINK_INDEX;
+    bxw_compact_grid grid;
+    bxw_load(&grid, tree->grid, sizeof grid);
+    bxw_children_frame(children, grid.origin, grid.cell,
+                       bxw_magnitude(grid.cell) * (float)BXW_COMPACT_CELLS, from);
+    const bxw_wide_links none = {first, first, 0, 0};
+    children->wide = none;
+    children->present = 0;
+    bool ended = false;
+    BXW_UNROLL
+    for (uint32_t slot = 0; slot < BXW_WIDE_SLOTS; slot++) {
+        bxw_compact_node child;
+        bxw_load(&child, nodes + first + slot, sizeof child);
+        const uint32_t kind = (child.link & BXW_LEAF ? 1U : 8U) << (4 * slot);
+        children->wide.present |= ended ? 0 : kind;
+        children->present |= ended || bxw_compact_is_empty(child) ? 0 : kind;
+        ended |= (child.link & BXW_LAST_SIBLING) != 0;
+        BXW_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            // As for bytes, the mantissa of 2^23 turns an integer into a float.
+            const uint32_t bias = bxw_float_bits(0x1p23F);
+            const float lower = bxw_bits_float(bias | (child.axes[axis] & 0xffffU)) - 0x1p23F;
+            const float upper = bxw_bits_float(bias | child.axes[axis] >> 16) - 0x1p23F;
+            children->codes[axis][0][slot] = bxw_float_bits(lower);
+            children->codes[axis][1][slot] = bxw_float_bits(upper);
+        }
+    }
+}
+
+BXW_SHARED void bxw_children_load(bxw_layout layout, bxw_children *children,
+                                  const bxw_tree_view *tree, uint32_t node, bxw_vec from) {
     if (layout == BXW_LAYOUT_BINARY) {
-        bxw_binary_children(children, (const bxw_binary_node *)tree.nodes + node, from);
+        bxw_binary_children(children, (const bxw_binary_node *)tree->nodes + node, from);
+    } else if (layout == BXW_LAYOUT_WIDE4) {
+        bxw_wide4_children(children, (const bxw_wide4_node *)tree->nodes + node, from);
+    } else if (layout == BXW_LAYOUT_WIDE8) {
+        bxw_wide8_children(children, (const bxw_wide8_node *)tree->nodes + node, from);
     } else {
-        bxw_wide_children(children, (const bxw_wide_node *)tree.nodes + node, from);
+        bxw_compact_children(children, tree, node, from);
     }
 }
 
 BXW_SHARED float bxw_children_code(bxw_layout layout, const bxw_children *children, int axis,
                                    int side, uint32_t slot) {
-    const uint32_t low = children->codes[axis][side][0];
-    const uint32_t high = children->codes[axis][side][1];
-    if (layout == BXW_LAYOUT_BINARY) {
-        return bxw_bits_float(slot ? high : low);
+    if (layout != BXW_LAYOUT_WIDE8) {
+        return bxw_bits_float(children->codes[axis][side][slot]);
     }
     const uint32_t bias = bxw_float_bits(BXW_BYTE_BIAS);
+    const uint32_t low = children->codes[axis][side][0];
+    const uint32_t high = children->codes[axis][side][1];
     const uint32_t word = slot < 4 ? low : high;
     return bxw_bits_float(BXW_DEVICE_OR_HOST(__byte_perm(bias, word, 0x3040U | (slot & 3U) << 4),
                                              bias | (word >> (8 * (slot & 3U)) & 255U) << 8));

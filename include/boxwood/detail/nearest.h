@@ -29,7 +29,7 @@ BXW_SHARED int32_t bxw_nearest_key(bxw_layout layout, const bxw_children *childr
 }
 
 // A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
-BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, bxw_tree_view tree, bxw_vec point) {
+BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point) {
     // Among boxes that hold the point, or nearly, the one centred on it is the better bet.
     const float centre_weight = 1.0F / 32;
     bxw_link link = {0, 0};
@@ -57,7 +57,7 @@ typedef struct bxw_nearest_visit {
     bxw_faces faces;
 } bxw_nearest_visit;
 
-BXW_SHARED bxw_nearest_visit bxw_nearest_visit_node(bxw_layout layout, bxw_tree_view tree,
+BXW_SHARED bxw_nearest_visit bxw_nearest_visit_node(bxw_layout layout, const bxw_tree_view *tree,
                                                     uint32_t node, bxw_vec point, float bound) {
     bxw_children children;
     bxw_children_load(layout, &children, tree, node, point);
@@ -99,31 +99,31 @@ BXW_SHARED bool bxw_nearest_is_valid(bxw_vec point, float max_distance) {
     return bxw_in_range(point) && max_distance >= 0;
 }
 
-BXW_SHARED void bxw_nearest_try(bxw_winner *winner, bxw_tree_view tree, bxw_vec point,
+BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree, bxw_vec point,
                                 uint32_t record) {
     if (record != BXW_NONE && record != winner->record) {
-        const bxw_triangle triangle = bxw_tree_triangle(tree, record);
+        const bxw_triangle triangle = bxw_tree_triangle(layout, tree, record);
         if (bxw_nearest_screen(triangle, point, winner->measure)) {
-            bxw_winner_offer(winner, tree, bxw_point_triangle(point, triangle).measure, record);
+            bxw_winner_offer(layout, winner, tree, bxw_point_triangle(point, triangle).measure, record);
         }
     }
 }
 
 // `hint` is any record, or BXW_NONE. The nearer it is, the shorter the search.
-BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, bxw_tree_view tree, bxw_vec point,
+BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point,
                                          float max_distance, uint32_t hint) {
     bxw_winner winner = {max_distance, BXW_NONE};
     if (!bxw_nearest_is_valid(point, max_distance)) {
         return winner;
     }
-    bxw_nearest_try(&winner, tree, point, hint);
-    bxw_nearest_try(&winner, tree, point, bxw_nearest_guess(layout, tree, point));
+    bxw_nearest_try(layout, &winner, tree, point, hint);
+    bxw_nearest_try(layout, &winner, tree, point, bxw_nearest_guess(layout, tree, point));
     bxw_stack stack;
     uint32_t stack_size = 0;
     for (uint32_t node = 0; node != BXW_NONE;) {
         bxw_nearest_visit visit = bxw_nearest_visit_node(layout, tree, node, point, winner.measure);
         while (visit.faces.pending) {
-            bxw_nearest_try(&winner, tree, point, bxw_faces_take(&visit.faces));
+            bxw_nearest_try(layout, &winner, tree, point, bxw_faces_take(&visit.faces));
         }
         if (visit.others.bits) {
             stack.branches[stack_size++] = visit.others;

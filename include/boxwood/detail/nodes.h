@@ -1,33 +1,20 @@
-// A tree in memory: its triangles and its node layouts. Node 0 is the root in every layout.
+// A tree in memory. Node 0 is the root in every layout, and a "record" is a place in the order of
+// the leaves.
 #ifndef BOXWOOD_DETAIL_NODES_H
 #define BOXWOOD_DETAIL_NODES_H
 
-#include "boxwood/detail/box.h"
+#include "boxwood/detail/mesh.h"
 
 // The builders keep within these depths, and the traversal stacks are sized by them.
 enum { BXW_BINARY_MAX_DEPTH = 128, BXW_WIDE_MAX_DEPTH = 64 };
-
-// ---- Triangles, stored in the order of the leaves. A place in that order is a "record".
-
-typedef struct bxw_corner {
-    bxw_vec position; // NaN in all three corners of an inactive face
-    uint32_t vertex;  // BXW_NONE in all three if an index was out of range
-} bxw_corner;
-
-typedef struct BXW_ALIGN16 bxw_record {
-    bxw_corner corners[3];
-} bxw_record;
-
-BXW_SHARED bxw_triangle bxw_record_triangle(const bxw_record *record) {
-    const bxw_triangle triangle = {record->corners[0].position, record->corners[1].position,
-                                   record->corners[2].position};
-    return triangle;
-}
 
 // ---- The binary layout, which is also what every builder makes. Node 0 has one child.
 // Where both children are leaves, the records of the second follow those of the first.
 
 #define BXW_LEAF 0x80000000U
+#define BXW_LINK_INDEX 0x3fffffffU
+
+enum { BXW_BINARY_LEAF_SIZE = 16 };
 
 typedef struct BXW_ALIGN16 bxw_binary_child {
     bxw_vec lower;
@@ -71,19 +58,44 @@ typedef struct BXW_ALIGN16 bxw_wide_grid {
     uint32_t cells; // the top ten bits of each axis's cell size; 0 if nothing below is active
 } bxw_wide_grid;
 
-typedef struct bxw_wide_node {
+typedef struct bxw_wide8_node {
     bxw_wide_grid grid;
     bxw_wide_links links;
     // [axis][lower or upper][four slots], a byte each. Bit k of a slot says on which side of
     // axis k its child lies, so a ray's signs give the order of its visits.
     uint32_t planes[3][2][2];
-} bxw_wide_node;
+} bxw_wide8_node;
 
 BXW_SHARED float bxw_wide_cell(bxw_wide_grid grid, int axis) {
     return bxw_bits_float(grid.cells << (21 - (10 * axis)) & 0x7fe00000U);
 }
 
-// ---- Either layout
+// ---- The wide4 layout: four boxes as floats, measured from their parent's lower corner.
+
+typedef struct BXW_ALIGN16 bxw_wide4_node {
+    bxw_vec origin;
+    float size; // of its longest side; negative if nothing below is active
+    bxw_wide_links links;
+    float planes[3][2][4];
+} bxw_wide4_node;
+
+// ---- The compact layout: a node is a box on one grid over the whole mesh, and a link. Siblings
+// follow each other, and are all inner or all leaves. A leaf is one face, and is its own record.
+
+#define BXW_LAST_SIBLING 0x40000000U
+
+enum { BXW_COMPACT_CELLS = 65535 };
+
+typedef struct BXW_ALIGN16 bxw_compact_node {
+    uint32_t axes[3]; // lower | upper << 16; reversed if nothing below is active
+    uint32_t link;    // the first child, or BXW_LEAF and the face; and BXW_LAST_SIBLING
+} bxw_compact_node;
+
+typedef struct BXW_ALIGN16 bxw_compact_grid {
+    bxw_vec origin, cell;
+} bxw_compact_grid;
+
+// ---- Any layout
 
 // What a slot holds: `count` records from `first`, or with a count of 0 the node `first`.
 typedef struct bxw_link {
@@ -91,7 +103,7 @@ typedef struct bxw_link {
 } bxw_link;
 
 BXW_SHARED bxw_link bxw_binary_link(bxw_binary_child child) {
-    const bxw_link link = {child.link & ~BXW_LEAF, child.link & BXW_LEAF ? child.count : 0};
+    const bxw_link link = {child.link & BXW_LINK_INDEX, child.link & BXW_LEAF ? child.count : 0};
     return link;
 }
 
@@ -106,13 +118,30 @@ BXW_SHARED bxw_link bxw_wide_link(bxw_wide_links links, uint32_t slot) {
 // All that a traversal reads.
 typedef struct bxw_tree_view {
     const void *nodes;
-    const bxw_record *records;
-    const uint32_t *faces; // of each record
+    const bxw_record *records; // not in the compact layout
+    const uint32_t *faces;     // of each record; likewise
+    const bxw_compact_grid *grid;
+    bxw_mesh mesh; // the compact layout's; and the vertices of any float64 mesh
 } bxw_tree_view;
 
-BXW_SHARED bxw_triangle bxw_tree_triangle(bxw_tree_view tree, uint32_t record) {
+BXW_SHARED uint32_t bxw_tree_face(bxw_layout layout, const bxw_tree_view *tree, uint32_t record) {
+    return layout == BXW_LAYOUT_COMPACT
+               ? ((const bxw_compact_node *)tree->nodes)[record].link & BXW_LINK_INDEX
+               : tree->faces[record];
+}
+
+BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_view *tree, uint32_t record) {
+    if (layout == BXW_LAYOUT_COMPACT) {
+        return bxw_mesh_record(&tree->mesh, bxw_tree_face(layout, tree, record));
+    }
     bxw_record loaded;
-    bxw_load(&loaded, tree.records + record, sizeof loaded);
+    bxw_load(&loaded, tree->records + record, sizeof loaded);
+    return loaded;
+}
+
+BXW_SHARED bxw_triangle bxw_tree_triangle(bxw_layout layout, const bxw_tree_view *tree,
+                                          uint32_t record) {
+    const bxw_record loaded = bxw_tree_record(layout, tree, record);
     return bxw_record_triangle(&loaded);
 }
 
@@ -123,11 +152,11 @@ typedef struct bxw_winner {
 } bxw_winner;
 
 // The one rule behind every answer: the least measure, and on a tie the lowest face.
-BXW_SHARED void bxw_winner_offer(bxw_winner *winner, bxw_tree_view tree, float measure,
+BXW_SHARED void bxw_winner_offer(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree, float measure,
                                  uint32_t record) {
     if (measure < winner->measure ||
         (measure == winner->measure &&
-         (winner->record == BXW_NONE || tree.faces[record] < tree.faces[winner->record]))) {
+         (winner->record == BXW_NONE || bxw_tree_face(layout, tree, record) < bxw_tree_face(layout, tree, winner->record)))) {
         winner->measure = measure;
         winner->record = record;
     }

@@ -73,7 +73,7 @@ BXW_SHARED uint32_t bxw_ray_children(bxw_layout layout, const bxw_ray_walk *walk
         children->base[axis][1] = reversed ? lower : upper;
         children->unit[axis] *= inverse;
         BXW_UNROLL
-        for (int word = 0; word < 2; word++) {
+        for (uint32_t word = 0; word < bxw_layout_code_words(layout); word++) {
             const uint32_t lower_codes = children->codes[axis][0][word];
             const uint32_t upper_codes = children->codes[axis][1][word];
             children->codes[axis][0][word] = reversed ? upper_codes : lower_codes;
@@ -107,7 +107,7 @@ BXW_SHARED uint32_t bxw_prefer_side(uint32_t slots, uint32_t lower_slots, float 
 }
 
 BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_stack *stack,
-                                   bxw_tree_view tree) {
+                                   const bxw_tree_view *tree) {
     if (!walk->branch.bits) {
         walk->branch = stack->branches[--walk->stack_size];
     }
@@ -124,22 +124,30 @@ BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_st
     int32_t entries[BXW_WIDE_SLOTS];
     bxw_children_load(layout, &children, tree, node, walk->line.origin);
     uint32_t hits = bxw_ray_children(layout, walk, &children, entries);
-    if (layout == BXW_LAYOUT_BINARY && hits == 0x88U) {
-        // Its slots have no sides, so the two are put in order here.
-        hits = entries[1] < entries[0] ? 0x80U : 0x08U;
-        stack->branches[walk->stack_size++] = bxw_children_branch(layout, &children, hits ^ 0x88U);
+    const uint32_t inner = hits & BXW_INNER_BITS;
+    if (layout != BXW_LAYOUT_WIDE8 && inner & (inner - 1)) {
+        // Only wide8 has slots with sides. In the others, the child entered first goes first.
+        int32_t first = INT32_MAX;
+        BXW_EACH_SLOT
+        for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
+            const int32_t key = (entries[slot] & ~7) | (int32_t)slot;
+            first = bxw_imin(first, inner & bxw_slot_bits(slot) ? key : INT32_MAX);
+        }
+        const uint32_t later = inner & ~bxw_slot_bits((uint32_t)first & 7U);
+        stack->branches[walk->stack_size++] = bxw_children_branch(layout, &children, later);
+        hits ^= later;
     }
     walk->branch = bxw_children_branch(layout, &children, hits);
     walk->faces = bxw_children_faces(layout, &children, hits);
 }
 
 // With `any_hit`, the first face that is hit ends the walk.
-BXW_SHARED void bxw_ray_test_face(bxw_ray_walk *walk, bxw_tree_view tree, bool any_hit) {
+BXW_SHARED void bxw_ray_test_face(bxw_layout layout, bxw_ray_walk *walk, const bxw_tree_view *tree, bool any_hit) {
     const uint32_t record = bxw_faces_take(&walk->faces);
-    const float t = bxw_ray_triangle(walk->line, bxw_tree_triangle(tree, record)).measure;
+    const float t = bxw_ray_triangle(walk->line, bxw_tree_triangle(layout, tree, record)).measure;
     if (t >= walk->t_min && t <= walk->winner.measure &&
-        (walk->ignored_face == BXW_NONE || tree.faces[record] != walk->ignored_face)) {
-        bxw_winner_offer(&walk->winner, tree, t, record);
+        (walk->ignored_face == BXW_NONE || bxw_tree_face(layout, tree, record) != walk->ignored_face)) {
+        bxw_winner_offer(layout, &walk->winner, tree, t, record);
         if (any_hit) {
             bxw_ray_stop(walk);
         }

@@ -1,0 +1,68 @@
+#include "meter.h"
+
+#include "../support.h"
+
+#include <stdlib.h>
+
+static void *counted(meter *counts, void *pointer, size_t bytes) {
+    counts->live_bytes += pointer ? bytes : 0;
+    if (counts->live_bytes > counts->peak_bytes) {
+        counts->peak_bytes = counts->live_bytes;
+    }
+    return pointer;
+}
+
+static void *allocate_on_host(void *user, size_t bytes, size_t alignment, void *stream) {
+    (void)stream;
+    size_t whole_bytes = (bytes + alignment - 1) / alignment * alignment;
+    return counted(user, aligned_alloc(alignment, whole_bytes), bytes);
+}
+
+static void release_on_host(void *user, void *pointer, size_t bytes, void *stream) {
+    (void)stream;
+    ((meter *)user)->live_bytes -= bytes;
+    free(pointer);
+}
+
+#ifdef BENCH_CUDA
+#include <cuda_runtime_api.h>
+
+static void *allocate_on_gpu(void *user, size_t bytes, size_t alignment, void *stream) {
+    (void)alignment;
+    void *pointer;
+    return cudaMallocAsync(&pointer, bytes, stream) == cudaSuccess ? counted(user, pointer, bytes)
+                                                                   : NULL;
+}
+
+static void release_on_gpu(void *user, void *pointer, size_t bytes, void *stream) {
+    ((meter *)user)->live_bytes -= bytes;
+    cudaFreeAsync(pointer, stream);
+}
+
+// By default CUDA's pool returns its memory at each wait, and would be cold for every timed run.
+static void keep_pool_warm(int device_index) {
+    cudaMemPool_t pool;
+    uint64_t kept_bytes = UINT64_MAX;
+    if (cudaDeviceGetDefaultMemPool(&pool, device_index) != cudaSuccess ||
+        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes) !=
+            cudaSuccess) {
+        die("CUDA: %s", cudaGetErrorString(cudaGetLastError()));
+    }
+}
+#endif
+
+bxw_context *metered_context(bxw_context_options settings, meter *counts) {
+    if (settings.device.kind == BXW_DEVICE_CPU) {
+        settings.host_allocator = (bxw_allocator){allocate_on_host, release_on_host, counts};
+    }
+#ifdef BENCH_CUDA
+    if (settings.device.kind == BXW_DEVICE_CUDA) {
+        keep_pool_warm(settings.device.index);
+        settings.device_allocator = (bxw_allocator){allocate_on_gpu, release_on_gpu, counts};
+    }
+#endif
+    bxw_context *context;
+    bxw_error error;
+    require(bxw_context_create(&settings, &context, &error), &error);
+    return context;
+}

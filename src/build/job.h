@@ -1,0 +1,125 @@
+// Everything that the stages of one tree's build or refit work on.
+#ifndef BOXWOOD_BUILD_JOB_H
+#define BOXWOOD_BUILD_JOB_H
+
+#include "boxwood/detail/nodes.h"
+
+// The options, with every default filled in.
+typedef struct bxw_plan {
+    bxw_builder builder;
+    bxw_layout layout;
+    uint32_t radius, bin_count, leaf_size, group_size;
+    float cost_limit;
+    bool improve, fixed_groups, borrow, has_bounds;
+    bxw_vec64 lower, upper;
+} bxw_plan;
+
+// Compact links must also reach the inner nodes, of which there can be as many as faces.
+BXW_SHARED int64_t bxw_face_limit(const bxw_plan *plan) {
+    return plan->layout == BXW_LAYOUT_COMPACT ? BXW_MAX_COMPACT_FACES : BXW_MAX_FACES;
+}
+
+// What the host reads after a build.
+typedef struct bxw_report {
+    // The lowest face with each kind of fault, in the high word; all ones if there is none.
+    unsigned long long index_high, index_low; // the low words spell the index that is out of range
+    unsigned long long too_large;             // the low word is the vertex
+    unsigned long long node_count;            // of a wide tree
+} bxw_report;
+
+// What the device finds out during a build, and keeps.
+typedef struct bxw_header {
+    bxw_compact_grid grid;
+    bxw_vec64 origin;
+    unsigned long long built_area; // see area.h; 0 until the first refit
+    // Builders scale lengths by this, which keeps areas within the range of floats at any scale.
+    float length_factor;
+    // Wide nodes follow each other level by level from the root, and compact ones run back layer by
+    // layer from the leaves. A 0 ends the list.
+    uint32_t level_sizes[BXW_WIDE_MAX_DEPTH + 2];
+} bxw_header;
+
+// A box as six integers that only go down as it grows, so that atomics can merge it.
+typedef struct bxw_shared_box {
+    uint32_t words[6];
+} bxw_shared_box;
+
+enum { BXW_TEAM_WORDS = 256, BXW_FLAG_COUNT = 128, BXW_MAX_BINS = 128 };
+
+typedef struct bxw_build_job {
+    bxw_plan plan;
+    uint32_t count;
+    bool refits; // the mesh may then lack its indices, which the records hold
+    bxw_mesh mesh;
+    bxw_array points; // if given, the items to order in place of faces
+
+    // The tree.
+    bxw_header *header;
+    bxw_report *report;
+    void *nodes;
+    bxw_record *records;
+    uint32_t *faces;
+    void *kept_vertices; // packed, in the mesh's type
+    uint32_t *kept_indices;
+
+    // The binary tree that every builder but the layered one makes. In the binary layout these are
+    // the tree's own.
+    uint32_t *items; // the face at each place
+    // joints[i] >> 1 is the level at which places i - 1 and i part: the lower, the nearer the root.
+    // The lowest bit is for atomic_meet. Order and joints together define a binary tree.
+    uint32_t *joints;
+    bxw_binary_node *binary;
+    // Parent links, if needed: the seat of each node, then of each place. A child's seat is twice
+    // its parent, plus 0 or 1.
+    uint32_t *seats;
+
+    // Scratch.
+    uint32_t *team;  // BXW_TEAM_WORDS for each part of the team
+    uint32_t *flags; // BXW_FLAG_COUNT
+    char *stage;     // which each stage divides as it likes
+} bxw_build_job;
+
+// Divides memory into arrays. With a NULL base it only counts the bytes.
+typedef struct bxw_arena {
+    char *base;
+    size_t used;
+    int passes; // see bxw_arena_pass
+} bxw_arena;
+
+BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
+    const size_t cache_line = 128;
+    void *taken = arena->base && bytes ? arena->base + arena->used : NULL;
+    arena->used += (bytes + cache_line - 1) / cache_line * cache_line;
+    return taken;
+}
+
+#define ARENA_TAKE(arena, type, count) ((type *)arena_take(arena, sizeof(type) * (size_t)(count)))
+
+// The stages of builds and refits: X(name, GPU threads an item, whether it waits for its team).
+#define BXW_BUILD_STAGES(X)                                                                        \
+    X(origin, 1, true) \
+    X(order, 1, true)                                                                              \
+    X(sah, 1, true)                                                                                \
+    X(lbvh, 1, false)                                                                              \
+    X(lbvh_layout, 1, false)                                                                       \
+    X(ploc, 1, false)                                                                              \
+    X(ploc_rounds, 1, true)                                                                        \
+    X(reinsert, 1, true)                                                                           \
+    X(flatten, 1, true)                                                                            \
+    X(collapse, 2, true)                                                                           \
+    X(records, 1, false)                                                                           \
+    X(layered, 1, true)                                                                            \
+    X(keep, 1, false)
+
+#define BXW_REFIT_STAGES(X)                                                                        \
+    X(move, 1, false)                                                                              \
+    X(refit_binary, 1, false)                                                                      \
+    X(refit_wide, 1, true)                                                                         \
+    X(refit_compact, 1, true)                                                                      \
+    X(first_area, 1, true)                                                                         \
+    X(area, 1, true)
+
+#define BXW_STAGE_ENUM(name, threads, waits) BXW_STAGE_##name,
+typedef enum bxw_stage { BXW_BUILD_STAGES(BXW_STAGE_ENUM) BXW_REFIT_STAGES(BXW_STAGE_ENUM) } bxw_stage;
+
+#endif
