@@ -265,7 +265,8 @@ BXW_API bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bx
 // tree must be ordered before that. NULL is allowed.
 BXW_API void bxw_tree_destroy(bxw_tree *tree);
 
-// ---- Inspection. These calls copy the tree to the host and walk it, so they cost more than a build.
+// ---- Inspection. These calls copy the tree to the host and walk it, so they cost more than a
+// build.
 
 #define BXW_MAX_LEVELS 129
 

@@ -142,6 +142,11 @@ static bool build_small(builder *work, double *phase_ms) {
     if (!open_small(work)) {
         return false;
     }
+    // A float64 mesh needs the most stages, and the others pass through them unchanged.
+    const bxw_build_job *neediest = work->jobs;
+    for (uint32_t k = 0; k < work->small_count; k++) {
+        neediest = work->jobs[k].mesh.origin ? &work->jobs[k] : neediest;
+    }
     bxw_build_job *jobs = NULL;
     for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
         jobs = ARENA_TAKE(&arena, bxw_build_job, work->small_count);
@@ -154,7 +159,7 @@ static bool build_small(builder *work, double *phase_ms) {
     }
     // The jobs change as soon as this returns, and a user's host memory may be copied late.
     return jobs && bxw_copy_now(call, jobs, work->jobs, work->small_count * sizeof *jobs) &&
-           bxw_run_build(call, work->jobs, jobs, work->small_count, phase_ms);
+           bxw_run_build(call, neediest, jobs, work->small_count, phase_ms);
 }
 
 static bool build_large(builder *work, uint32_t index, double *phase_ms) {

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-
 enum { ALIGNMENT = 256 };
 
 void bxw_call_init(bxw_call *call, bxw_error *error) {

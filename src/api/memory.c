@@ -46,7 +46,8 @@ void bxw_divide_tree(bxw_tree *tree, bxw_arena *arena) {
         job->nodes = arena_take(arena, tree->node_capacity * bxw_node_bytes(layout));
     }
     if (layout == BXW_LAYOUT_COMPACT || tree->vertex_type == BXW_FLOAT64) {
-        const uint32_t parts = tree->context->backend->team_parts(tree->context, tree->face_capacity);
+        const uint32_t parts =
+            tree->context->backend->team_parts(tree->context, tree->face_capacity);
         tree->refit_team = arena_take(arena, parts * sizeof(bxw_box));
     }
     if (layout != BXW_LAYOUT_COMPACT) {
@@ -65,7 +66,7 @@ void bxw_divide_tree(bxw_tree *tree, bxw_arena *arena) {
 
 // The most that any stage of the plan divides.
 static size_t stage_bytes(const bxw_plan *plan, uint32_t count) {
-    bxw_arena arenas[4] = {0};
+    bxw_arena arenas[5] = {0};
     order_divide(&(order_state){0}, &arenas[0], count);
     if (plan->builder == BXW_BUILDER_SAH) {
         sah_divide(&arenas[1], count);
@@ -77,7 +78,8 @@ static size_t stage_bytes(const bxw_plan *plan, uint32_t count) {
         ploc_climb_divide(&arenas[1], count);
     }
     reinsert_divide(&arenas[2], plan->improve ? count : 0);
-    flatten_divide(&arenas[3], count);
+    budget_divide(&arenas[3], plan->improve ? count : 0);
+    flatten_divide(&arenas[4], count);
     size_t most = 0;
     for (size_t k = 0; k < BXW_LENGTH(arenas); k++) {
         most = arenas[k].used > most ? arenas[k].used : most;
@@ -89,7 +91,7 @@ void bxw_divide_scratch(const bxw_context *context, const bxw_tree *tree, uint32
                         bxw_build_job *job, bxw_arena *arena) {
     const bxw_layout layout = job->plan.layout;
     const size_t parts = context->backend->team_parts(context, count);
-    job->team = ARENA_TAKE(arena, uint32_t, parts * BXW_TEAM_WORDS);
+    job->team = ARENA_TAKE(arena, uint32_t, parts *BXW_TEAM_WORDS);
     job->flags = ARENA_TAKE(arena, uint32_t, BXW_FLAG_COUNT);
     if (layout != BXW_LAYOUT_BINARY) {
         job->items = ARENA_TAKE(arena, uint32_t, count);
@@ -101,7 +103,8 @@ void bxw_divide_scratch(const bxw_context *context, const bxw_tree *tree, uint32
     }
     // The records are written last, so until then their memory is free.
     const size_t bytes = stage_bytes(&job->plan, count);
-    const bool fits = tree && job->plan.layout != BXW_LAYOUT_COMPACT && bytes <= tree->face_capacity * sizeof(bxw_record);
+    const bool fits = tree && job->plan.layout != BXW_LAYOUT_COMPACT &&
+                      bytes <= tree->face_capacity * sizeof(bxw_record);
     job->stage = fits ? (char *)job->records : arena_take(arena, bytes);
 }
 

@@ -18,13 +18,13 @@ bool bxw_run_build(bxw_call *call, const bxw_build_job *job, const bxw_build_job
     const bool wide = bxw_layout_is_wide(plan->layout);
     // Without these, the order and its joints say all, and one pass makes the binary layout.
     const bool restructures = ploc || plan->improve;
-    const bool keeps = !plan->borrow && (many || job->kept_vertices || job->kept_indices);
+    const bool keeps = !plan->borrow && (job->mesh.origin || plan->layout == BXW_LAYOUT_COMPACT);
     const struct {
         bxw_stage stage;
         bxw_phase phase;
         bool wanted;
     } steps[] = {
-        {BXW_STAGE_origin, BXW_PHASE_ORDER, many || job->mesh.origin},
+        {BXW_STAGE_origin, BXW_PHASE_ORDER, job->mesh.origin},
         {BXW_STAGE_order, BXW_PHASE_ORDER, true},
         {BXW_STAGE_sah, BXW_PHASE_HIERARCHY, plan->builder == BXW_BUILDER_SAH},
         {BXW_STAGE_lbvh, BXW_PHASE_HIERARCHY, !ploc && (wide || plan->improve)},
@@ -32,6 +32,7 @@ bool bxw_run_build(bxw_call *call, const bxw_build_job *job, const bxw_build_job
         {BXW_STAGE_ploc_rounds, BXW_PHASE_HIERARCHY, ploc && plan->radius > PLOC_KEPT},
         {BXW_STAGE_layered, BXW_PHASE_HIERARCHY, !binary && !wide},
         {BXW_STAGE_reinsert, BXW_PHASE_IMPROVE, plan->improve},
+        {BXW_STAGE_budget, BXW_PHASE_IMPROVE, plan->improve && wide},
         {BXW_STAGE_flatten, BXW_PHASE_LAYOUT, binary && restructures},
         {BXW_STAGE_lbvh_layout, restructures ? BXW_PHASE_LAYOUT : BXW_PHASE_HIERARCHY, binary},
         {BXW_STAGE_collapse, BXW_PHASE_LAYOUT, wide},

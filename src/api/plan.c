@@ -1,7 +1,7 @@
 // Turns build options into a plan.
 #include "api/tree.h"
 
-enum { DEFAULT_RADIUS = 8, MAX_RADIUS = 64, DEFAULT_BINS = 32, DEFAULT_BINARY_LEAF = 4 };
+enum { DEFAULT_RADIUS = 8, MAX_RADIUS = 64, DEFAULT_BINS = 16, DEFAULT_BINARY_LEAF = 4 };
 
 #define NAME_OF(value, ...)                                                                        \
     static const char *const names[] = {__VA_ARGS__};                                              \
@@ -45,7 +45,7 @@ static bool choose(bxw_call *call, const bxw_build_options *options, bxw_plan *p
                       "auto, binary, wide4, wide8, compact")) {
         return false;
     }
-    static const bxw_builder builders[] = {BXW_BUILDER_LBVH, BXW_BUILDER_PLOC, BXW_BUILDER_SAH};
+    static const bxw_builder builders[] = {BXW_BUILDER_LBVH, BXW_BUILDER_LBVH, BXW_BUILDER_SAH};
     static const bxw_layout layouts[] = {BXW_LAYOUT_BINARY, BXW_LAYOUT_WIDE8, BXW_LAYOUT_WIDE8};
     if (builder == BXW_BUILDER_AUTO) {
         builder = layout == BXW_LAYOUT_COMPACT ? BXW_BUILDER_LAYERED : builders[quality];

@@ -132,7 +132,8 @@ bxw_status bxw_tree_occluded(bxw_context *context, const bxw_tree *tree, const b
 static bool search_points(bxw_call *call, const query *request) {
     bxw_point_job job = *(const bxw_point_job *)request->batch;
     if (job.batch.count >= ORDER_MIN_POINTS && request->tree->job->count >= ORDER_MIN_FACES) {
-        job.order = bxw_order_points(call, job.positions, job.batch.count, job.batch.tree.mesh.origin);
+        job.order =
+            bxw_order_points(call, job.positions, job.batch.count, job.batch.tree.mesh.origin);
         if (!job.order) {
             return false;
         }

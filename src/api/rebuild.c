@@ -65,11 +65,11 @@ static char *find_scratch(bxw_call *call, const bxw_workspace *workspace, size_t
     if (!workspace) {
         return bxw_scratch(call, BXW_MEMORY_DEVICE, bytes);
     }
-    const bool serves =
-        bxw_check_device(call, workspace->context, "workspace") &&
-        (bytes <= workspace->scratch.bytes ||
-         bxw_fail(call, BXW_ERROR_ARGUMENT, "the workspace has %zu bytes, but this rebuild needs %zu",
-                  workspace->scratch.bytes, bytes));
+    const bool serves = bxw_check_device(call, workspace->context, "workspace") &&
+                        (bytes <= workspace->scratch.bytes ||
+                         bxw_fail(call, BXW_ERROR_ARGUMENT,
+                                  "the workspace has %zu bytes, but this rebuild needs %zu",
+                                  workspace->scratch.bytes, bytes));
     return serves ? workspace->scratch.pointer : NULL;
 }
 
@@ -82,8 +82,8 @@ static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry
         return false;
     }
     const uint32_t count = (uint32_t)geometry->face_count;
-    bxw_arena arena = {.base =
-                           find_scratch(call, workspace, scratch_bytes(call->context, tree, count))};
+    bxw_arena arena = {
+        .base = find_scratch(call, workspace, scratch_bytes(call->context, tree, count))};
     bxw_mesh mesh = tree->job->mesh;
     if (!arena.base || !bxw_geometry_open(call, geometry, &mesh) || !make_room(call, tree)) {
         return false;
@@ -94,8 +94,8 @@ static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry
     const bool queued = bxw_run_build(call, tree->job, NULL, 1, NULL);
     bxw_geometry_close(tree);
     memset(tree->phase_ms, 0, sizeof tree->phase_ms);
-    return queued &&
-           (!bxw_geometry_is_foreign(call->context, geometry) || call->context->backend->wait(call));
+    return queued && (!bxw_geometry_is_foreign(call->context, geometry) ||
+                      call->context->backend->wait(call));
 }
 
 bxw_status bxw_tree_rebuild(bxw_context *context, bxw_tree *tree, const bxw_geometry *geometry,

@@ -33,7 +33,8 @@ static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry) 
     if (job.plan.borrow) {
         tree->job->mesh = job.mesh;
     }
-    return (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) && refit_nodes(call, &job) &&
+    return (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) &&
+           refit_nodes(call, &job) &&
            (!job.kept_vertices || backend->stage(call, BXW_STAGE_keep, &job)) &&
            (!bxw_geometry_is_foreign(call->context, geometry) || backend->wait(call));
 }

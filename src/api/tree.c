@@ -35,10 +35,10 @@ bool bxw_check_report(bxw_call *call, const bxw_tree *tree, const bxw_report *re
                         report->index_high >> 32, index, tree->job->mesh.vertex_count);
     }
     if (~report->too_large) {
-        return bxw_fail(
-            call, BXW_ERROR_GEOMETRY,
-            "face %llu uses vertex %" PRIu32 ", which is beyond the coordinate limit of %g",
-            report->too_large >> 32, (uint32_t)report->too_large, BXW_MAX_COORDINATE);
+        return bxw_fail(call, BXW_ERROR_GEOMETRY,
+                        "face %llu uses vertex %" PRIu32
+                        ", which is beyond the coordinate limit of %g",
+                        report->too_large >> 32, (uint32_t)report->too_large, BXW_MAX_COORDINATE);
     }
     return true;
 }

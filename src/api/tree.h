@@ -73,8 +73,8 @@ bool bxw_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity);
 
 // ---- pipeline.c
 
-// Queues the stages of a plan for one job, or for `count` jobs in device memory. With `phase_ms` it
-// waits for each, and adds its time there.
+// Queues the stages that `job` needs, for it or for the `count` jobs of `many`, in device memory.
+// With `phase_ms` it waits for each, and adds its time there.
 bool bxw_run_build(bxw_call *call, const bxw_build_job *job, const bxw_build_job *many,
                    uint32_t count, double *phase_ms);
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_BITS = 12 };
+enum { PAGE_BITS = 21 };
 
 #define TYPE(name) (1U << BXW_##name)
 
@@ -25,7 +25,8 @@ int64_t bxw_type_bytes(bxw_type type) {
 }
 
 bxw_view bxw_host_view(const void *data, bxw_type type, int columns) {
-    return (bxw_view){data, columns * bxw_type_bytes(type), bxw_type_bytes(type), type, BXW_MEMORY_HOST};
+    return (bxw_view){data, columns * bxw_type_bytes(type), bxw_type_bytes(type), type,
+                      BXW_MEMORY_HOST};
 }
 
 bxw_view bxw_device_view(const void *data, bxw_type type, int columns) {
@@ -47,8 +48,9 @@ static bool check_memory(bxw_call *call, const bxw_binding *binding) {
                         binding->name);
     }
     // Asking the driver about each of thousands of small arrays would take longer than their build.
-    // No page is part host memory and part device memory.
-    const uintptr_t page = ((uintptr_t)view.data >> PAGE_BITS << 2 | (uintptr_t)view.memory << 1) + 1;
+    // It maps device memory in whole pages of 2 MiB.
+    const uintptr_t page =
+        ((uintptr_t)view.data >> PAGE_BITS << 2 | (uintptr_t)view.memory << 1) + 1;
     uintptr_t *checked = &call->checked_pages[binding->kind == BXW_KIND_REAL];
     const bool known = *checked == page;
     *checked = page;
@@ -103,10 +105,11 @@ static void copy_elements(const bxw_array *target, const bxw_array *source, int6
         for (int column = 0; column < columns; column++) {
             // The common size is spelled out, so that its copy is one move.
             if (bytes == 4) {
-                memcpy(bxw_array_element(target, row, column), bxw_array_element(source, row, column), 4);
+                memcpy(bxw_array_element(target, row, column),
+                       bxw_array_element(source, row, column), 4);
             } else {
-                memcpy(bxw_array_element(target, row, column), bxw_array_element(source, row, column),
-                       bytes);
+                memcpy(bxw_array_element(target, row, column),
+                       bxw_array_element(source, row, column), bytes);
             }
         }
     }

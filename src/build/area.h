@@ -26,14 +26,16 @@ BXW_SHARED bxw_box area_box(const bxw_build_job *job, uint32_t node) {
 }
 
 BXW_SHARED float area_of(const bxw_build_job *job, const area_state *state, uint32_t node) {
-    return job->plan.layout == BXW_LAYOUT_COMPACT ? layered_area(&job->header->grid, layered_nodes(job)[node])
-                                                  : bxw_box_scaled_area(area_box(job, node), state->shrink);
+    return job->plan.layout == BXW_LAYOUT_COMPACT
+               ? layered_area(&job->header->grid, layered_nodes(job)[node])
+               : bxw_box_scaled_area(area_box(job, node), state->shrink);
 }
 
 BXW_SHARED void area_step(const bxw_build_job *job, const void *shared, uint32_t chunk) {
     const area_state *state = (const area_state *)shared;
     float sum = 0;
-    for (uint32_t node = chunk * AREA_CHUNK; node < bxw_umin((chunk + 1) * AREA_CHUNK, state->count); node++) {
+    for (uint32_t node = chunk * AREA_CHUNK;
+         node < bxw_umin((chunk + 1) * AREA_CHUNK, state->count); node++) {
         sum += bxw_saturate(area_of(job, state, state->first + node) / state->root);
     }
     atomic_add64(state->sum, (unsigned long long)(sum * AREA_UNIT));
@@ -44,7 +46,8 @@ TEAM_FUNCTION void area_measure(const bxw_team *team, unsigned long long *sum) {
     const bxw_build_job *job = team->job;
     const bxw_layout layout = job->plan.layout;
     area_state state = {sum, 1, layout == BXW_LAYOUT_BINARY ? job->count : 0, 1, 0};
-    for (const uint32_t *size = job->header->level_sizes; layout != BXW_LAYOUT_BINARY && *size; size++) {
+    for (const uint32_t *size = job->header->level_sizes; layout != BXW_LAYOUT_BINARY && *size;
+         size++) {
         state.count += *size;
     }
     if (layout == BXW_LAYOUT_COMPACT) {

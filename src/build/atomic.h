@@ -13,12 +13,8 @@ BXW_SHARED uint32_t atomic_add(uint32_t *word, uint32_t value) {
                               __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
 }
 
-// Looks first, because most values do not lower a minimum and a load is cheaper than an atomic.
 #ifdef __CUDA_ARCH__
-#define ATOMIC_LOWER(type, word, value)                                                            \
-    if ((value) < __ldcg(word)) {                                                                  \
-        atomicMin(word, value);                                                                    \
-    }
+#define ATOMIC_LOWER(type, word, value) atomicMin(word, value)
 #else
 #define ATOMIC_LOWER(type, word, value)                                                            \
     type seen = __atomic_load_n(word, __ATOMIC_RELAXED);                                           \
@@ -36,7 +32,8 @@ BXW_SHARED void atomic_lower64(unsigned long long *word, unsigned long long valu
 }
 
 BXW_SHARED void atomic_add64(unsigned long long *word, unsigned long long value) {
-    (void)BXW_DEVICE_OR_HOST(atomicAdd(word, value), __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
+    (void)BXW_DEVICE_OR_HOST(atomicAdd(word, value),
+                             __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
 }
 
 BXW_SHARED uint32_t float_ordinal(float value) {
@@ -50,8 +47,8 @@ BXW_SHARED float ordinal_float(uint32_t ordinal) {
 
 BXW_SHARED bxw_shared_box shared_box_make(bxw_box box) {
     const bxw_shared_box bounds = {{float_ordinal(box.lower.x), float_ordinal(box.lower.y),
-                                  float_ordinal(box.lower.z), float_ordinal(-box.upper.x),
-                                  float_ordinal(-box.upper.y), float_ordinal(-box.upper.z)}};
+                                    float_ordinal(box.lower.z), float_ordinal(-box.upper.x),
+                                    float_ordinal(-box.upper.y), float_ordinal(-box.upper.z)}};
     return bounds;
 }
 
@@ -62,11 +59,20 @@ BXW_SHARED bxw_box shared_box_read(bxw_shared_box bounds) {
         bxw_vec_make(-ordinal_float(words[3]), -ordinal_float(words[4]), -ordinal_float(words[5])));
 }
 
+// Looks first, because most boxes change nothing and a load is cheaper than an atomic.
 BXW_SHARED void shared_box_merge(bxw_shared_box *bounds, bxw_box box) {
     const bxw_shared_box other = shared_box_make(box);
+    bxw_shared_box seen;
     BXW_UNROLL
     for (int k = 0; k < 6; k++) {
-        atomic_lower(&bounds->words[k], other.words[k]);
+        seen.words[k] =
+            BXW_DEVICE_OR_HOST(__ldcg(&bounds->words[k]), atomic_peek(&bounds->words[k]));
+    }
+    BXW_UNROLL
+    for (int k = 0; k < 6; k++) {
+        if (other.words[k] < seen.words[k]) {
+            atomic_lower(&bounds->words[k], other.words[k]);
+        }
     }
 }
 

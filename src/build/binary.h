@@ -55,14 +55,17 @@ BXW_SHARED float binary_area(const bxw_build_job *job, bxw_binary_child child) {
 }
 
 // The child that stands for `node`, whose own children are `a` and `b`.
-BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_child a, bxw_binary_child b, uint32_t node) {
+BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_child a,
+                                        bxw_binary_child b, uint32_t node) {
     const bxw_plan *plan = &job->plan;
     bxw_binary_child parent = bxw_binary_make(bxw_box_union(bxw_binary_box(a), bxw_binary_box(b)),
                                               node, a.count + b.count);
     if (parent.count <= plan->leaf_size) {
         const float area = binary_area(job, parent);
-        const float spare = (plan->cost_limit * (float)parent.count) - binary_node_cost(plan->layout);
-        const float split = (binary_area(job, a) * (float)a.count) + (binary_area(job, b) * (float)b.count);
+        const float spare =
+            (plan->cost_limit * (float)parent.count) - binary_node_cost(plan->layout);
+        const float split =
+            (binary_area(job, a) * (float)a.count) + (binary_area(job, b) * (float)b.count);
         parent.link |= spare > 0 && split < spare * area ? 0 : BINARY_WHOLE;
     }
     return parent;

@@ -28,7 +28,8 @@ BXW_SHARED budget_node budget_of(const bxw_build_job *job, bxw_binary_child chil
                          INFINITY, INFINITY, INFINITY},
                         0};
     if (!(child.link & BXW_LEAF)) {
-        load_fresh(&node, (const budget_node *)job->stage + (child.link & BXW_LINK_INDEX), sizeof node);
+        load_fresh(&node, (const budget_node *)job->stage + (child.link & BXW_LINK_INDEX),
+                   sizeof node);
     }
     return node;
 }

@@ -1,9 +1,10 @@
 // Collapses a binary tree to a wide one, a level at a time: a node opens its inner child of largest
-// area until it is full. A subtree that is cheaper whole is a leaf, and opens only into spare slots.
+// area until it is full, or at high quality those that its budget says. A subtree that is cheaper
+// whole is a leaf, and opens only into spare slots.
 #ifndef BOXWOOD_BUILD_COLLAPSE_H
 #define BOXWOOD_BUILD_COLLAPSE_H
 
-#include "boxwood/detail/children.h"
+#include "build/budget.h"
 #include "build/lbvh.h"
 #include "build/wide.h"
 
@@ -12,7 +13,8 @@
 BXW_SHARED size_t collapse_node_limit(const bxw_plan *plan, size_t face_count) {
     const size_t width = bxw_layout_width(plan->layout);
     size_t least = 2;
-    while (least <= plan->leaf_size && plan->cost_limit * (float)least <= binary_node_cost(plan->layout)) {
+    while (least <= plan->leaf_size &&
+           plan->cost_limit * (float)least <= binary_node_cost(plan->layout)) {
         least++;
     }
     return (face_count * width / ((width - 1) * least)) + 1;
@@ -27,8 +29,7 @@ BXW_SHARED void collapse_begin(const bxw_build_job *job) {
     }
 }
 
-BXW_SHARED bxw_binary_child collapse_load(const bxw_build_job *job, uint32_t node,
-                                          uint32_t side) {
+BXW_SHARED bxw_binary_child collapse_load(const bxw_build_job *job, uint32_t node, uint32_t side) {
     bxw_binary_child child;
     load_fresh(&child, &job->binary[node & BXW_LINK_INDEX].children[side], sizeof child);
     return child;
@@ -39,12 +40,13 @@ BXW_SHARED bool collapse_is_inner(bxw_binary_child child) {
 }
 
 // The greatest opens next; 0 cannot open. Counts break ties, so that boxes without area open too.
-BXW_SHARED uint32_t collapse_priority(const bxw_build_job *job, bxw_binary_child child, const wide_level *level, uint32_t generation,
-                                      uint32_t lane) {
+BXW_SHARED uint32_t collapse_priority(const bxw_build_job *job, bxw_binary_child child,
+                                      const wide_level *level, uint32_t generation, uint32_t lane) {
     if (child.link & BXW_LEAF) {
         return 0;
     }
-    const uint32_t merit = level->breadth_first ? ~generation << 11 : bxw_float_bits(binary_area(job, child));
+    const uint32_t merit =
+        level->breadth_first ? ~generation << 11 : bxw_float_bits(binary_area(job, child));
     return (uint32_t)collapse_is_inner(child) << 31 | (merit & 0x7ffff800U) |
            bxw_highest_bit(child.count) << 6 | generation << 3 | lane;
 }
@@ -78,6 +80,27 @@ BXW_SHARED void collapse_open(const bxw_build_job *job, uint32_t source, const w
                 links[l] = children[l].link;
             }
         }
+    }
+}
+
+// The same by the budgets. A lane finds its child on its own, by following its slot down.
+BXW_SHARED void collapse_open_planned(const bxw_build_job *job, uint32_t source,
+                                      bxw_binary_child children[OCTET_SIZE]) {
+    OCTET_EACH(l) {
+        bxw_binary_child child = bxw_binary_make(bxw_box_empty(), BXW_LEAF, 0);
+        const bxw_binary_child top =
+            source == BXW_NONE ? child : *binary_seat(job, source ? job->seats[source] : 0);
+        uint32_t slots = bxw_umin(bxw_layout_width(job->plan.layout), top.count);
+        uint32_t slot = octet_lane(l);
+        if (slot < slots) {
+            for (child = top; slots > 1;) {
+                const uint32_t left = budget_left(job, child.link, slots);
+                child = collapse_load(job, child.link, slot >= left);
+                slots = slot < left ? left : slots - left;
+                slot -= slot < left ? 0 : left;
+            }
+        }
+        children[l] = child;
     }
 }
 
@@ -159,7 +182,11 @@ BXW_SHARED void collapse_step(const bxw_build_job *job, const void *shared, uint
     const bxw_wide_links nothing = {BXW_NONE, 0, 0, 0};
     bxw_wide_links links = turn != BXW_NONE ? *wide_links(job, index) : nothing;
     bxw_binary_child children[OCTET_SIZE];
-    collapse_open(job, links.first_child, level, children);
+    if (job->plan.improve && !level->breadth_first) {
+        collapse_open_planned(job, links.first_child, children);
+    } else {
+        collapse_open(job, links.first_child, level, children);
+    }
 
     bxw_box boxes[OCTET_SIZE];
     uint32_t records_before[OCTET_SIZE]; // in the inner children of earlier lanes
@@ -199,7 +226,7 @@ BXW_SHARED void collapse_step(const bxw_build_job *job, const void *shared, uint
     const uint32_t leaves_end =
         links.first_record + bxw_count_bits(links.present & ~BXW_INNER_BITS);
     OCTET_EACH(l) {
-        
+
         const bxw_link link = bxw_wide_link(links, slots[l]);
         if (inner_counts[l]) {
             const bxw_wide_links task = {children[l].link, leaves_end + records_before[l], 0,
@@ -225,8 +252,8 @@ TEAM_FUNCTION void collapse_levels(const bxw_team *team, wide_level *level, uint
     }
 }
 
-// A tree that comes out too deep is dropped for the linear builder's. Opened breadth first, that one
-// gives up at least two of its levels for each wide one, so it fits.
+// A tree that comes out too deep is dropped for the linear builder's. Opened breadth first, that
+// one gives up at least two of its levels for each wide one, so it fits.
 TEAM_FUNCTION void collapse_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     const uint32_t *sizes = job->header->level_sizes;

@@ -97,7 +97,7 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
 
 // The stages of builds and refits: X(name, GPU threads an item, whether it waits for its team).
 #define BXW_BUILD_STAGES(X)                                                                        \
-    X(origin, 1, true) \
+    X(origin, 1, true)                                                                             \
     X(order, 1, true)                                                                              \
     X(sah, 1, true)                                                                                \
     X(lbvh, 1, false)                                                                              \
@@ -106,6 +106,7 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
     X(ploc_rounds, 1, true)                                                                        \
     X(reinsert, 1, true)                                                                           \
     X(flatten, 1, true)                                                                            \
+    X(budget, 1, false)                                                                            \
     X(collapse, 2, true)                                                                           \
     X(records, 1, false)                                                                           \
     X(layered, 1, true)                                                                            \
@@ -120,6 +121,8 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
     X(area, 1, true)
 
 #define BXW_STAGE_ENUM(name, threads, waits) BXW_STAGE_##name,
-typedef enum bxw_stage { BXW_BUILD_STAGES(BXW_STAGE_ENUM) BXW_REFIT_STAGES(BXW_STAGE_ENUM) } bxw_stage;
+typedef enum bxw_stage {
+    BXW_BUILD_STAGES(BXW_STAGE_ENUM) BXW_REFIT_STAGES(BXW_STAGE_ENUM)
+} bxw_stage;
 
 #endif

@@ -74,7 +74,8 @@ BXW_SHARED float layered_area(const bxw_compact_grid *grid, bxw_compact_node nod
     const bxw_vec cell = bxw_tame(grid->cell);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        size[axis] = (float)((node.axes[axis] >> 16) - (node.axes[axis] & 0xffffU)) * bxw_component(cell, axis);
+        size[axis] = (float)((node.axes[axis] >> 16) - (node.axes[axis] & 0xffffU)) *
+                     bxw_component(cell, axis);
     }
     return bxw_compact_is_empty(node) ? 0 : (size[0] * (size[1] + size[2])) + (size[1] * size[2]);
 }
@@ -89,7 +90,8 @@ BXW_SHARED bxw_box layered_face_box(const bxw_build_job *job, const void *unused
 BXW_SHARED void layered_leaf_step(const bxw_build_job *job, const void *shared, uint32_t place) {
     const layered_state *state = (const layered_state *)shared;
     bxw_compact_node *leaf = layered_nodes(job) + state->first + place;
-    bxw_compact_node node = layered_empty(state->is_new ? BXW_LEAF | job->items[place] : leaf->link);
+    bxw_compact_node node =
+        layered_empty(state->is_new ? BXW_LEAF | job->items[place] : leaf->link);
     const bxw_box box = layered_face_box(job, NULL, node.link & BXW_LINK_INDEX);
     const bxw_vec lower = bxw_subtract(box.lower, state->grid.origin);
     const bxw_vec upper = bxw_subtract(box.upper, state->grid.origin);
@@ -99,7 +101,8 @@ BXW_SHARED void layered_leaf_step(const bxw_build_job *job, const void *shared, 
         const float cell = bxw_component(state->grid.cell, axis);
         if (!bxw_box_is_empty(box)) {
             node.axes[axis] = (uint32_t)bxw_min(bxw_component(lower, axis) / cell, cells) |
-                              (uint32_t)bxw_min(ceilf(bxw_component(upper, axis) / cell), cells) << 16;
+                              (uint32_t)bxw_min(ceilf(bxw_component(upper, axis) / cell), cells)
+                                  << 16;
         }
     }
     *leaf = node;
@@ -116,7 +119,8 @@ TEAM_FUNCTION void layered_fit_leaves(const bxw_team *team, layered_state *state
     const bxw_vec cell = bxw_scale(bxw_box_size(bounds), 1.0F / BXW_COMPACT_CELLS);
     const float least = bxw_max(bxw_magnitude(cell) * 0x1p-24F, FLT_MIN);
     state->grid.origin = bounds.lower;
-    state->grid.cell = bxw_vec_make(bxw_max(cell.x, least), bxw_max(cell.y, least), bxw_max(cell.z, least));
+    state->grid.cell =
+        bxw_vec_make(bxw_max(cell.x, least), bxw_max(cell.y, least), bxw_max(cell.z, least));
     if (team_leads(team)) {
         job->header->grid = state->grid;
     }
@@ -187,7 +191,8 @@ BXW_SHARED void layered_fit(bxw_compact_node *nodes, uint32_t index, uint32_t li
     nodes[index] = node;
 }
 
-BXW_SHARED void layered_adopt(bxw_compact_node *nodes, uint32_t parent, uint32_t first, uint32_t end) {
+BXW_SHARED void layered_adopt(bxw_compact_node *nodes, uint32_t parent, uint32_t first,
+                              uint32_t end) {
     nodes[end - 1].link |= BXW_LAST_SIBLING;
     layered_fit(nodes, parent, first);
 }
@@ -200,7 +205,8 @@ BXW_SHARED void layered_parent_step(const bxw_build_job *job, const void *shared
     for (uint32_t starts = state->starts[window]; starts;) {
         const uint32_t start = first + bxw_lowest_bit(starts);
         starts &= starts - 1;
-        layered_adopt(layered_nodes(job), parent++, start, starts ? first + bxw_lowest_bit(starts) : end);
+        layered_adopt(layered_nodes(job), parent++, start,
+                      starts ? first + bxw_lowest_bit(starts) : end);
     }
 }
 

@@ -36,7 +36,9 @@ BXW_SHARED void order_divide(order_state *state, bxw_arena *arena, uint32_t coun
 
 // The joint before `place`, for a split at `level` or, if that is too deep, by position.
 BXW_SHARED uint32_t order_joint(uint32_t place, uint32_t level) {
-    return (level < ORDER_POSITION_LEVEL ? level : ORDER_POSITION_LEVEL + 29 - bxw_lowest_bit(place)) << 1;
+    return (level < ORDER_POSITION_LEVEL ? level
+                                         : ORDER_POSITION_LEVEL + 29 - bxw_lowest_bit(place))
+           << 1;
 }
 
 // Stores an item's centre, which is NaN if the item is inactive.
@@ -91,11 +93,13 @@ BXW_SHARED void order_key_step(const bxw_build_job *job, const void *shared, uin
 BXW_SHARED void order_joint_step(const bxw_build_job *job, const void *shared, uint32_t place) {
     const order_state *state = (const order_state *)shared;
     const uint32_t key = state->keys[place];
-    if (job->joints && place && (!state->round || job->joints[place] >> 1 >= ORDER_POSITION_LEVEL)) {
+    if (job->joints && place &&
+        (!state->round || job->joints[place] >> 1 >= ORDER_POSITION_LEVEL)) {
         // Equal keys compare by position, so coincident faces still form a shallow tree.
         const uint32_t change = key ^ state->keys[place - 1];
-        job->joints[place] = order_joint(
-            place, change ? (state->round * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change) : BXW_NONE);
+        job->joints[place] = order_joint(place, change ? (state->round * ORDER_KEY_BITS) + 31 -
+                                                             bxw_highest_bit(change)
+                                                       : BXW_NONE);
     }
     if (place >= ORDER_CROWD && key == state->keys[place - ORDER_CROWD]) {
         const bxw_vec centre = state->centres[job->items[place]];
@@ -135,7 +139,8 @@ BXW_SHARED void order_clear_step(const bxw_build_job *job, const void *shared, u
     ((const order_state *)shared)->runs[run] = shared_box_make(bxw_box_empty());
 }
 
-BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shared, uint32_t place) {
+BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shared,
+                                      uint32_t place) {
     const order_state *state = (const order_state *)shared;
     const bxw_link run = order_run(job, state, place);
     if (run.count >= ORDER_MIN_RUN) {
@@ -165,7 +170,8 @@ BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, u
 BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
     job->header->built_area = 0;
     const float reach = bxw_max(bxw_magnitude(bounds.lower), bxw_magnitude(bounds.upper));
-    job->header->length_factor = bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);
+    job->header->length_factor =
+        bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);
     if (!job->mesh.origin) {
         job->header->origin = bxw_vec_make64(0, 0, 0);
     }

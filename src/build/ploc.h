@@ -51,7 +51,8 @@ BXW_SHARED ploc_cluster ploc_load(ploc_list list, uint32_t index) {
 // How the cluster at `left` bids for the one `gap` places on; that one bids the same, less 1. The
 // least bid wins. Ties go to the nearer, and then to a pair that starts at an even place, so that
 // identical boxes all pair off in one round.
-BXW_SHARED uint32_t ploc_bid(const bxw_build_job *job, bxw_box a, bxw_box b, uint32_t left, uint32_t gap) {
+BXW_SHARED uint32_t ploc_bid(const bxw_build_job *job, bxw_box a, bxw_box b, uint32_t left,
+                             uint32_t gap) {
     const uint32_t area = bxw_float_bits(binary_box_area(job, bxw_box_union(a, b)));
     return (area & 0x7fffff00U) | (gap - 1) << 2 | (left & 1U) << 1 | 1U;
 }
@@ -62,20 +63,24 @@ BXW_SHARED uint32_t ploc_choice(uint32_t bid, uint32_t index) {
 }
 
 // The choice of one of at least two clusters.
-BXW_SHARED uint32_t ploc_choose(const bxw_build_job *job, const bxw_binary_child *children, uint32_t count, uint32_t index) {
+BXW_SHARED uint32_t ploc_choose(const bxw_build_job *job, const bxw_binary_child *children,
+                                uint32_t count, uint32_t index) {
     const uint32_t radius = job->plan.radius;
     const bxw_box own = bxw_binary_box(children[index]);
     uint32_t least = BXW_NONE;
     for (uint32_t gap = 1; gap <= bxw_umin(radius, count - 1 - index); gap++) {
-        least = bxw_umin(least, ploc_bid(job, own, bxw_binary_box(children[index + gap]), index, gap));
+        least =
+            bxw_umin(least, ploc_bid(job, own, bxw_binary_box(children[index + gap]), index, gap));
     }
     for (uint32_t gap = 1; gap <= bxw_umin(radius, index); gap++) {
-        least = bxw_umin(least, ploc_bid(job, own, bxw_binary_box(children[index - gap]), index - gap, gap) - 1);
+        least = bxw_umin(
+            least, ploc_bid(job, own, bxw_binary_box(children[index - gap]), index - gap, gap) - 1);
     }
     return ploc_choice(least, index);
 }
 
-BXW_SHARED ploc_cluster ploc_merge(const bxw_build_job *job, ploc_cluster left, ploc_cluster right) {
+BXW_SHARED ploc_cluster ploc_merge(const bxw_build_job *job, ploc_cluster left,
+                                   ploc_cluster right) {
     binary_put(job, 2 * right.name, left.child);
     binary_put(job, (2 * right.name) + 1, right.child);
     left.child = binary_join(job, left.child, right.child, right.name);
@@ -121,13 +126,15 @@ BXW_SHARED bool ploc_is_root(const bxw_build_job *job, ploc_range range) {
 }
 
 // Turns a finished range into its parent, if its sibling is finished too.
-BXW_SHARED bool ploc_meet(const bxw_build_job *job, const ploc_climb_state *state, ploc_range *range) {
+BXW_SHARED bool ploc_meet(const bxw_build_job *job, const ploc_climb_state *state,
+                          ploc_range *range) {
     const uint32_t seat = lbvh_seat_of(job, range->first, range->end);
     state->ends[seat] = seat % 2 ? range->end : range->first;
     if (!atomic_meet(&job->joints[seat / 2])) {
         return false;
     }
-    const uint32_t other = BXW_DEVICE_OR_HOST(__ldcg(&state->ends[seat ^ 1U]), state->ends[seat ^ 1U]);
+    const uint32_t other =
+        BXW_DEVICE_OR_HOST(__ldcg(&state->ends[seat ^ 1U]), state->ends[seat ^ 1U]);
     range->first = seat % 2 ? other : range->first;
     range->middle = seat / 2;
     range->end = seat % 2 ? range->end : other;
@@ -151,8 +158,8 @@ BXW_SHARED ploc_cluster ploc_fetch(const bxw_build_job *job, const ploc_climb_st
 }
 
 // Leaves what is in one of the first PLOC_KEPT slots of a merged range to its parent.
-BXW_SHARED void ploc_hand_on(const bxw_build_job *job, const ploc_climb_state *state, ploc_range range,
-                             uint32_t slot, ploc_cluster cluster) {
+BXW_SHARED void ploc_hand_on(const bxw_build_job *job, const ploc_climb_state *state,
+                             ploc_range range, uint32_t slot, ploc_cluster cluster) {
     if (!ploc_is_root(job, range)) {
         ploc_store(state->kept, range.first + slot, cluster);
     } else if (slot == 0) {
@@ -215,7 +222,8 @@ BXW_SHARED void ploc_merge_step(const bxw_build_job *job, const void *shared, ui
     }
 }
 
-TEAM_FUNCTION void ploc_rounds_until(const bxw_team *team, ploc_round_state *state, uint32_t count) {
+TEAM_FUNCTION void ploc_rounds_until(const bxw_team *team, ploc_round_state *state,
+                                     uint32_t count) {
     for (; state->count > count; state->round++) {
         TEAM_DO(team, ploc_choose_step, state, state->count);
         TEAM_DO(team, ploc_mark_step, state, state->count);

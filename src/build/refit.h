@@ -16,7 +16,8 @@ TEAM_FUNCTION void refit_binary_stage(const bxw_team *team) {
 
 BXW_SHARED bxw_box refit_slot_box(const bxw_build_job *job, bxw_wide_links links, uint32_t slot) {
     const bxw_link link = bxw_wide_link(links, slot);
-    bxw_box box = links.present & 8U << (4 * slot) ? wide_node_box(job, link.first) : bxw_box_empty();
+    bxw_box box =
+        links.present & 8U << (4 * slot) ? wide_node_box(job, link.first) : bxw_box_empty();
     BXW_UNROLL
     for (uint32_t k = 0; k < BXW_WIDE_LEAF_SIZE; k++) {
         if (k < link.count) {
@@ -59,7 +60,8 @@ TEAM_FUNCTION void refit_wide_levels(const bxw_team *team, wide_level *level, ui
 TEAM_FUNCTION void refit_wide_stage(const bxw_team *team) {
     first_area_stage(team);
     wide_level level = {0, 0, 0, false};
-    for (const uint32_t *sizes = team->job->header->level_sizes; sizes[level.index]; level.index++) {
+    for (const uint32_t *sizes = team->job->header->level_sizes; sizes[level.index];
+         level.index++) {
         level.first += sizes[level.index];
     }
     refit_wide_levels(team, &level, WIDE_TOP_LEVELS);

@@ -61,7 +61,8 @@ BXW_SHARED void reinsert_descend(const bxw_build_job *job, reinsert_search *sear
         }
         search->steps++;
         const bxw_binary_child target = *binary_seat(job, seats[size]);
-        const float here = gains[size] - binary_box_area(job, bxw_box_union(search->box, bxw_binary_box(target)));
+        const float here =
+            gains[size] - binary_box_area(job, bxw_box_union(search->box, bxw_binary_box(target)));
         if (here > search->best.gain) {
             search->best.target = seats[size];
             search->best.ancestor = ancestor;
@@ -81,9 +82,13 @@ BXW_SHARED reinsert_move reinsert_find(const bxw_build_job *job, uint32_t seat) 
     const uint32_t parent_seat = job->seats[seat / 2];
     float gain = binary_area(job, *binary_seat(job, parent_seat));
     // A gain that rounding could explain is none.
-    reinsert_search search = {bxw_binary_box(child), binary_area(job, child), 0, {BXW_NONE, 0, gain * 0x1p-10F, parent_seat}};
+    reinsert_search search = {bxw_binary_box(child),
+                              binary_area(job, child),
+                              0,
+                              {BXW_NONE, 0, gain * 0x1p-10F, parent_seat}};
     bxw_box rest = bxw_box_empty(); // of the ancestor, without the child
-    for (uint32_t way = seat; way && search.steps++ < REINSERT_MAX_STEPS; way = job->seats[way / 2]) {
+    for (uint32_t way = seat; way && search.steps++ < REINSERT_MAX_STEPS;
+         way = job->seats[way / 2]) {
         if (way != seat && way != parent_seat) {
             gain += binary_area(job, *binary_seat(job, way)) - binary_box_area(job, rest);
         }
@@ -111,16 +116,19 @@ BXW_SHARED void reinsert_unlock_step(const bxw_build_job *job, const void *share
 // A changing half of the children try in each pass, which also ends ties between two moves.
 BXW_SHARED void reinsert_search_step(const bxw_build_job *job, const void *shared, uint32_t node) {
     const reinsert_state *state = (const reinsert_state *)shared;
-    const uint32_t seat = (2 * node) + ((state->pass + (node * 0x9e3779b9U >> (31 - (state->pass / 2 % 8)))) & 1U);
+    const uint32_t seat =
+        (2 * node) + ((state->pass + (node * 0x9e3779b9U >> (31 - (state->pass / 2 % 8)))) & 1U);
     reinsert_move move = {BXW_NONE, 0, 0, 0};
     state->moves[seat ^ 1U] = move;
-    if (node && binary_seat(job, seat)->count + binary_seat(job, seat ^ 1U)->count >= REINSERT_MIN_FACES) {
+    if (node &&
+        binary_seat(job, seat)->count + binary_seat(job, seat ^ 1U)->count >= REINSERT_MIN_FACES) {
         move = reinsert_find(job, seat);
     }
     move.target = move.target == (seat ^ 1U) ? BXW_NONE : move.target;
     state->moves[seat] = move;
     for (uint32_t which = 0; which < 4 && move.target != BXW_NONE; which++) {
-        atomic_lower64(&state->locks[reinsert_locked_seat(move, seat, which)], reinsert_claim(move, seat));
+        atomic_lower64(&state->locks[reinsert_locked_seat(move, seat, which)],
+                       reinsert_claim(move, seat));
     }
 }
 
@@ -162,13 +170,15 @@ BXW_SHARED void reinsert_apply_step(const bxw_build_job *job, const void *shared
 
 BXW_SHARED void reinsert_fit_step(const bxw_build_job *job, const void *unused, uint32_t place) {
     (void)unused;
-    binary_fit(job, place, bxw_binary_box(*binary_seat(job, job->seats[job->count + place])), false);
+    binary_fit(job, place, bxw_binary_box(*binary_seat(job, job->seats[job->count + place])),
+               false);
 }
 
 TEAM_FUNCTION void reinsert_stage(const bxw_team *team) {
     const uint32_t count = team->job->count;
     bxw_arena arena = {team->job->stage, 0, 0};
-    for (reinsert_state state = reinsert_divide(&arena, count); state.pass < REINSERT_PASSES; state.pass++) {
+    for (reinsert_state state = reinsert_divide(&arena, count); state.pass < REINSERT_PASSES;
+         state.pass++) {
         TEAM_DO(team, reinsert_unlock_step, &state, 2 * count);
         TEAM_DO(team, reinsert_search_step, &state, count);
         TEAM_DO(team, reinsert_win_step, &state, 2 * count);

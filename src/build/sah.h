@@ -11,14 +11,14 @@
 #include "build/sah_small.h"
 
 // A node of more than SAH_SMALL faces that is being split. It is kept at first / SAH_SMALL, and its
-// bins from 3 * (first / 2), so the memory is linear in the faces whatever the bin count.
+// bins from 3 * (first / 4), so the memory is linear in the faces whatever the bin count.
 typedef struct sah_node {
-    sah_range range; // of another level if this place is unused
+    sah_range range;     // of another level if this place is unused
     sah_split splits[3]; // the best on each axis
     bxw_shared_box centres;
 } sah_node;
 
-typedef struct sah_bin {
+typedef struct BXW_ALIGN16 sah_bin {
     bxw_shared_box box;
     uint32_t count;
 } sah_bin;
@@ -44,7 +44,7 @@ BXW_SHARED sah_state sah_divide(bxw_arena *arena, uint32_t count) {
     state.next_faces = ARENA_TAKE(arena, bxw_binary_child, count);
     state.nodes = ARENA_TAKE(arena, sah_node, sah_node_count(count));
     state.next_nodes = ARENA_TAKE(arena, sah_node, sah_node_count(count));
-    state.bins = ARENA_TAKE(arena, sah_bin, 3 * (size_t)(count / 2));
+    state.bins = ARENA_TAKE(arena, sah_bin, 3 * (size_t)(count / 4));
     state.lefts = ARENA_TAKE(arena, uint32_t, count + 1);
     state.smalls = ARENA_TAKE(arena, sah_range, count / 2);
     state.small_count = ARENA_TAKE(arena, uint32_t, 1);
@@ -77,11 +77,11 @@ typedef struct sah_grid {
 } sah_grid;
 
 BXW_SHARED uint32_t sah_bin_count(const bxw_build_job *job, sah_range range) {
-    return bxw_umin(job->plan.bin_count, range.count / 2);
+    return bxw_umin(job->plan.bin_count, range.count / 4);
 }
 
 BXW_SHARED sah_bin *sah_bins(const sah_state *state, sah_range range) {
-    return state->bins + (3 * (size_t)(range.first / 2));
+    return state->bins + (3 * (size_t)(range.first / 4));
 }
 
 BXW_SHARED sah_grid sah_grid_of(const bxw_build_job *job, const sah_state *state, uint32_t node) {
@@ -149,7 +149,8 @@ BXW_SHARED void sah_centres_step(const bxw_build_job *job, const void *shared, u
             centres = bxw_box_extend(centres, bxw_box_centre(bxw_binary_box(state->faces[place])));
         }
         shared_box_merge(&node->centres, centres);
-        const uint32_t end = bxw_umin(run.first + run.count - range.first, sah_bin_count(job, range));
+        const uint32_t end =
+            bxw_umin(run.first + run.count - range.first, sah_bin_count(job, range));
         for (uint32_t bin = 3 * (run.first - range.first); bin < 3 * end; bin++) {
             sah_bins(state, range)[bin] = empty;
         }
@@ -205,18 +206,21 @@ BXW_SHARED sah_split sah_sweep(const sah_grid *grid, int axis, uint32_t face_cou
     bxw_box box = bxw_box_empty();
     uint32_t count = 0;
     for (uint32_t left = grid->bin_count - 1; left; left--) {
-        box = bxw_box_union(box, shared_box_read(bins[left].box));
-        count += bins[left].count;
+        const sah_bin bin = bins[left];
+        box = bxw_box_union(box, shared_box_read(bin.box));
+        count += bin.count;
         right_costs[left] = bxw_box_scaled_area(box, grid->shrink) * (float)count;
     }
     sah_split best = {INFINITY, -1, 0};
     box = bxw_box_empty();
     count = 0;
     for (uint32_t left = 1; left < grid->bin_count; left++) {
-        box = bxw_box_union(box, shared_box_read(bins[left - 1].box));
-        count += bins[left - 1].count;
+        const sah_bin bin = bins[left - 1];
+        box = bxw_box_union(box, shared_box_read(bin.box));
+        count += bin.count;
         if (count && count < face_count) {
-            const float cost = (bxw_box_scaled_area(box, grid->shrink) * (float)count) + right_costs[left];
+            const float cost =
+                (bxw_box_scaled_area(box, grid->shrink) * (float)count) + right_costs[left];
             sah_offer(&best, cost, axis, left, grid->bin_count);
         }
     }
@@ -233,7 +237,8 @@ BXW_SHARED void sah_sweep_step(const bxw_build_job *job, const void *shared, uin
 }
 
 BXW_SHARED sah_split sah_best(const sah_node *node) {
-    const sah_split best = node->splits[1].cost < node->splits[0].cost ? node->splits[1] : node->splits[0];
+    const sah_split best =
+        node->splits[1].cost < node->splits[0].cost ? node->splits[1] : node->splits[0];
     return node->splits[2].cost < best.cost ? node->splits[2] : best;
 }
 
@@ -246,9 +251,9 @@ BXW_SHARED void sah_side_step(const bxw_build_job *job, const void *shared, uint
         const sah_split split = sah_best(node);
         const uint32_t half = node->range.first + (node->range.count / 2);
         for (uint32_t place = run.first; place < run.first + run.count; place++) {
-            state->lefts[place] = split.axis < 0
-                                      ? place < half
-                                      : sah_bin_of(&grid, state->faces[place], split.axis) < split.left;
+            state->lefts[place] =
+                split.axis < 0 ? place < half
+                               : sah_bin_of(&grid, state->faces[place], split.axis) < split.left;
         }
     }
 }
@@ -262,11 +267,14 @@ BXW_SHARED void sah_move_step(const bxw_build_job *job, const void *shared, uint
         const sah_range range = state->nodes[face.count].range;
         const uint32_t *lefts = state->lefts;
         const uint32_t before = lefts[place] - lefts[range.first];
-        const sah_range left = {range.first, lefts[range.first + range.count] - lefts[range.first], range.level + 1};
-        const sah_range right = {range.first + left.count, range.count - left.count, range.level + 1};
+        const sah_range left = {range.first, lefts[range.first + range.count] - lefts[range.first],
+                                range.level + 1};
+        const sah_range right = {range.first + left.count, range.count - left.count,
+                                 range.level + 1};
         const bool goes_left = lefts[place + 1] != lefts[place];
         target = goes_left ? range.first + before : place + left.count - before;
-        face.count = goes_left ? sah_node_of(left.first, left.count) : sah_node_of(right.first, right.count);
+        face.count =
+            goes_left ? sah_node_of(left.first, left.count) : sah_node_of(right.first, right.count);
         if (place == range.first) {
             job->joints[right.first] = order_joint(right.first, range.level);
             sah_open(job, state, state->next_nodes, left);

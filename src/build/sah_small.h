@@ -12,10 +12,12 @@ typedef struct sah_range {
 } sah_range;
 
 // Orders a few faces by their centres on an axis. Inactive ones go last.
-BXW_SHARED void sah_small_sort(const bxw_binary_child *faces, uint8_t *order, uint32_t count, int axis) {
+BXW_SHARED void sah_small_sort(const bxw_binary_child *faces, uint8_t *order, uint32_t count,
+                               int axis) {
     float keys[SAH_SMALL];
     for (uint32_t next = 0; next < count; next++) {
-        const float key = bxw_min(bxw_component(bxw_box_centre(bxw_binary_box(faces[next])), axis), INFINITY);
+        const float key =
+            bxw_min(bxw_component(bxw_box_centre(bxw_binary_box(faces[next])), axis), INFINITY);
         uint32_t place = next;
         for (; place && keys[place - 1] > key; place--) {
             keys[place] = keys[place - 1];
@@ -34,7 +36,8 @@ typedef struct sah_split {
 
 // A tie goes to the more even split, so that identical boxes form a shallow tree.
 BXW_SHARED void sah_offer(sah_split *best, float cost, int axis, uint32_t left, uint32_t count) {
-    if (cost < best->cost || (cost == best->cost && left * (count - left) > best->left * (count - best->left))) {
+    if (cost < best->cost ||
+        (cost == best->cost && left * (count - left) > best->left * (count - best->left))) {
         const sah_split split = {cost, axis, left};
         *best = split;
     }
@@ -51,7 +54,8 @@ BXW_SHARED void sah_small_sweep(const bxw_binary_child *faces, const uint8_t *or
     box = bxw_box_empty();
     for (uint32_t left = 1; left < count; left++) {
         box = bxw_box_union(box, bxw_binary_box(faces[order[left - 1]]));
-        sah_offer(best, (bxw_box_scaled_area(box, shrink) * (float)left) + right_costs[left], axis, left, count);
+        sah_offer(best, (bxw_box_scaled_area(box, shrink) * (float)left) + right_costs[left], axis,
+                  left, count);
     }
 }
 
@@ -73,7 +77,8 @@ BXW_SHARED void sah_small_partition(uint8_t *order, uint32_t count, uint32_t lef
 }
 
 // `faces` are the range's boxes, with the face in `link`. Sets the range's items and joints.
-BXW_SHARED void sah_small(const bxw_build_job *job, const bxw_binary_child *faces, sah_range whole) {
+BXW_SHARED void sah_small(const bxw_build_job *job, const bxw_binary_child *faces,
+                          sah_range whole) {
     uint8_t orders[3][SAH_SMALL];
     bxw_box bounds = bxw_box_empty();
     for (uint32_t face = 0; face < whole.count; face++) {

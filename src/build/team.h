@@ -36,7 +36,9 @@ BXW_SHARED void flag_reset_step(const bxw_build_job *job, const void *unused, ui
 }
 
 BXW_SHARED void flag_clear(const bxw_build_job *job, uint32_t flag) {
-    atomic_lower(&job->flags[flag], 0);
+    if (atomic_peek(&job->flags[flag])) {
+        atomic_lower(&job->flags[flag], 0);
+    }
 }
 
 BXW_SHARED uint32_t divide_up(uint32_t count, uint32_t size) {

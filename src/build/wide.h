@@ -28,7 +28,7 @@ BXW_SHARED bxw_wide_grid wide_grid_make(bxw_box box) {
 
 // Rounds outwards, to within BXW_BYTE_PAD. An empty box comes out with its sides reversed.
 BXW_SHARED void wide8_store_box(bxw_wide8_node *node, bxw_wide_grid grid, uint32_t slot,
-                               bxw_box box) {
+                                bxw_box box) {
     const float cells = BXW_WIDE_CELLS;
     const bxw_vec lower = bxw_subtract(box.lower, grid.origin);
     const bxw_vec upper = bxw_subtract(box.upper, grid.origin);
@@ -60,8 +60,9 @@ BXW_SHARED bxw_wide_links *wide_links(const bxw_build_job *job, uint32_t node) {
 }
 
 // An octet stores the boxes of a node's slots, and `all`, their union.
-BXW_SHARED void wide_store_boxes(const bxw_build_job *job, uint32_t index, const uint32_t slots[OCTET_SIZE],
-                                 const bxw_box boxes[OCTET_SIZE], bxw_box all) {
+BXW_SHARED void wide_store_boxes(const bxw_build_job *job, uint32_t index,
+                                 const uint32_t slots[OCTET_SIZE], const bxw_box boxes[OCTET_SIZE],
+                                 bxw_box all) {
     const bxw_wide_grid grid = wide_grid_make(all);
     if (job->plan.layout == BXW_LAYOUT_WIDE4) {
         bxw_wide4_node *node = (bxw_wide4_node *)job->nodes + index;
@@ -122,10 +123,12 @@ BXW_SHARED bxw_box wide_node_box(const bxw_build_job *job, uint32_t index) {
     }
     // The factor undoes the rounding of the slots' boxes, and the limit keeps the sum of the cells
     // of many levels from an overflow.
-    const bxw_vec upper = bxw_add_scaled(origin, bxw_vec_make(size[0], size[1], size[2]), 1 + 0x1p-14F);
+    const bxw_vec upper =
+        bxw_add_scaled(origin, bxw_vec_make(size[0], size[1], size[2]), 1 + 0x1p-14F);
     const float limit = 2 * (float)BXW_MAX_COORDINATE;
-    const bxw_vec capped = bxw_vec_make(bxw_min(upper.x, origin.x + limit), bxw_min(upper.y, origin.y + limit),
-                                        bxw_min(upper.z, origin.z + limit));
+    const bxw_vec capped =
+        bxw_vec_make(bxw_min(upper.x, origin.x + limit), bxw_min(upper.y, origin.y + limit),
+                     bxw_min(upper.z, origin.z + limit));
     return empty ? bxw_box_empty() : bxw_box_make(origin, capped);
 }
 

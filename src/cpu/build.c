@@ -45,7 +45,8 @@ static void lbvh_layout_stage(const bxw_team *team) {
 }
 
 // Merges the clusters of a range's two halves, with the steps of the schedule of rounds.
-static void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *climb_state, ploc_range range) {
+static void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *climb_state,
+                        ploc_range range) {
     bxw_binary_child children[2 * PLOC_KEPT];
     uint32_t names[2 * PLOC_KEPT];
     uint32_t choices[2 * PLOC_KEPT];
@@ -71,7 +72,8 @@ static void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *climb_
     }
     for (uint32_t slot = 0; slot < PLOC_KEPT; slot++) {
         const ploc_cluster none = {.name = BXW_NONE};
-        ploc_hand_on(job, climb_state, range, slot, slot < state.count ? ploc_load(state.from, slot) : none);
+        ploc_hand_on(job, climb_state, range, slot,
+                     slot < state.count ? ploc_load(state.from, slot) : none);
     }
 }
 
@@ -88,7 +90,8 @@ static void ploc_task(const void *argument, uint32_t first, uint32_t end) {
             range.end++;
         }
         first = range.middle = range.end;
-        for (bool root = false; !root && (ploc_is_root(job, range) || ploc_meet(job, &state, &range));) {
+        for (bool root = false;
+             !root && (ploc_is_root(job, range) || ploc_meet(job, &state, &range));) {
             ploc_reduce(job, &state, range);
             root = ploc_is_root(job, range);
         }
@@ -100,7 +103,8 @@ static void ploc_stage(const bxw_team *team) {
 }
 
 #define PROGRAM(name, threads, waits) name##_stage,
-static void (*const programs[])(const bxw_team *) = {BXW_BUILD_STAGES(PROGRAM) BXW_REFIT_STAGES(PROGRAM)};
+static void (*const programs[])(const bxw_team *) = {BXW_BUILD_STAGES(PROGRAM)
+                                                         BXW_REFIT_STAGES(PROGRAM)};
 
 bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
     programs[stage](&(bxw_team){job, bxw_cpu_pool(call->context)});
@@ -121,7 +125,8 @@ static void many_task(const void *argument, uint32_t first, uint32_t end) {
     }
 }
 
-bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count) {
+bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs,
+                        uint32_t count) {
     bxw_pool_run(bxw_cpu_pool(call->context), many_task, &(many){stage, jobs}, count, 1);
     return true;
 }

@@ -12,7 +12,7 @@ BXW_SHARED void trace(bxw_layout layout, const bxw_ray_job *job, uint32_t first,
         bxw_ray_walk walk;
         bxw_stack stack;
         int32_t steps = 0;
-        for (rays_start( job, ray, &walk); !bxw_ray_done(&walk); steps++) {
+        for (rays_start(job, ray, &walk); !bxw_ray_done(&walk); steps++) {
             if (walk.faces.pending) {
                 bxw_ray_test_face(layout, &walk, tree, any_hit);
             } else {

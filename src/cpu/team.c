@@ -14,7 +14,8 @@ typedef struct loop {
 // A small mesh is left to one thread, which is done before another would wake.
 static uint32_t grain(const bxw_team *team, uint32_t count) {
     const uint32_t share = (count / (8 * (uint32_t)team->pool->thread_count)) + 1;
-    return team->job->count < BXW_CPU_GRAIN || count < 32 ? BXW_CPU_GRAIN : bxw_umin(share, BXW_CPU_GRAIN);
+    return team->job->count < BXW_CPU_GRAIN || count < 32 ? BXW_CPU_GRAIN
+                                                          : bxw_umin(share, BXW_CPU_GRAIN);
 }
 
 static void each_range(const void *argument, uint32_t first, uint32_t end) {
@@ -38,7 +39,8 @@ static void bounds_range(const void *argument, uint32_t first, uint32_t end) {
     shared_box_merge(work.bounds, bounds);
 }
 
-bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state, uint32_t count) {
+bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state,
+                        uint32_t count) {
     bxw_shared_box bounds = shared_box_make(bxw_box_empty());
     const loop work = {team->job, state, NULL, step, &bounds};
     bxw_pool_run(team->pool, bounds_range, &work, count, BXW_CPU_GRAIN);
@@ -114,11 +116,13 @@ static void scatter_share(const void *argument, uint32_t first, uint32_t end) {
     }
 }
 
-void bxw_team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2], uint32_t count) {
+void bxw_team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2],
+                   uint32_t count) {
     const uint32_t share = share_of(team, count);
     uint32_t (*places)[DIGITS] = (uint32_t (*)[DIGITS])team->job->team;
     for (uint32_t shift = 0, from = 0; shift < 32; shift += DIGIT_BITS, from ^= 1U) {
-        const sort_pass pass = {keys[from], items[from], keys[!from], items[!from], shift, share, places};
+        const sort_pass pass = {keys[from], items[from], keys[!from], items[!from],
+                                shift,      share,       places};
         bxw_pool_run(team->pool, count_share, &pass, count, share);
         uint32_t place = 0;
         for (uint32_t digit = 0; digit < DIGITS; digit++) {

@@ -19,13 +19,16 @@ typedef void bxw_step(const bxw_build_job *job, const void *state, uint32_t inde
 typedef bxw_box bxw_box_step(const bxw_build_job *job, const void *state, uint32_t index);
 
 void bxw_team_each(const bxw_team *team, bxw_step *step, const void *state, uint32_t count);
-bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state, uint32_t count);
+bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state,
+                        uint32_t count);
 uint32_t bxw_team_scan(const bxw_team *team, uint32_t *values, uint32_t count);
-void bxw_team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2], uint32_t count);
+void bxw_team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2],
+                   uint32_t count);
 
 #define TEAM_EACH bxw_team_each
 #define TEAM_EACH_OCTET bxw_team_each
-#define TEAM_BOUNDS(bounds, team, step, state, count) ((bounds) = bxw_team_bounds(team, step, state, count))
+#define TEAM_BOUNDS(bounds, team, step, state, count)                                              \
+    ((bounds) = bxw_team_bounds(team, step, state, count))
 #define team_scan bxw_team_scan
 #define team_sort bxw_team_sort
 

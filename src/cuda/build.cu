@@ -33,7 +33,8 @@ TEAM_FUNCTION const bxw_build_job *job_of_block(const bxw_build_job *jobs) {
 }
 
 #define DEFINE_MANY_KERNEL(name, threads, waits)                                                   \
-    __global__ void __launch_bounds__(threads_for_one_of_many(BXW_STAGE_##name), TEAM_THREADS / threads_for_one_of_many(BXW_STAGE_##name)) \
+    __global__ void __launch_bounds__(threads_for_one_of_many(BXW_STAGE_##name),                   \
+                                      TEAM_THREADS / threads_for_one_of_many(BXW_STAGE_##name))    \
         name##_many_kernel(const bxw_build_job *jobs) {                                            \
         const bxw_team team = {job_of_block(jobs), 0, 1};                                          \
         name##_stage(&team);                                                                       \
@@ -55,15 +56,18 @@ struct stage_kernel {
 } // namespace
 
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
-    static const stage_kernel kernels[] = {BXW_BUILD_STAGES(LIST_KERNEL) BXW_REFIT_STAGES(LIST_KERNEL)};
+    static const stage_kernel kernels[] = {BXW_BUILD_STAGES(LIST_KERNEL)
+                                               BXW_REFIT_STAGES(LIST_KERNEL)};
     const stage_kernel chosen = kernels[stage];
     const uint32_t threads = threads_of(chosen.waits);
-    const uint32_t blocks = blocks_for(static_cast<uint64_t>(job->count) * chosen.threads_an_item, threads);
+    const uint32_t blocks =
+        blocks_for(static_cast<uint64_t>(job->count) * chosen.threads_an_item, threads);
     const uint32_t limit = chosen.waits ? gpu_of(call->context)->multiprocessor_count : blocks;
     return launch(call, chosen.kernel, *job, bxw_umin(blocks, limit), threads, chosen.waits);
 }
 
-bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count) {
+bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs,
+                         uint32_t count) {
     static void (*const kernels[])(const bxw_build_job *) = {BXW_BUILD_STAGES(LIST_MANY_KERNEL)};
     return launch(call, kernels[stage], jobs, count, threads_for_one_of_many(stage));
 }

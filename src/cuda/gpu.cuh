@@ -62,7 +62,8 @@ static __device__ __forceinline__ uint32_t warp_count(bool condition) {
 }
 
 // Another lane's value, of any whole number of words.
-template <typename Value> static __device__ __forceinline__ Value warp_get(Value value, uint32_t lane) {
+template <typename Value>
+static __device__ __forceinline__ Value warp_get(Value value, uint32_t lane) {
     uint32_t words[sizeof value / 4];
     memcpy(words, &value, sizeof value);
     BXW_UNROLL
@@ -106,7 +107,8 @@ bool launch_each(bxw_call *call, const Job *job, uint32_t count) {
 }
 
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
-bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
+bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs,
+                         uint32_t count);
 bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job);
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job);
 

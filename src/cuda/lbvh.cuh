@@ -38,7 +38,8 @@ TEAM_FUNCTION void lbvh_tiles(const bxw_team *team, bool as_layout) {
     if (team_leads(team)) {
         binary_begin(team->job);
     }
-    for (uint32_t first = team->block * EACH_THREADS; first < team->job->count; first += team_size(team)) {
+    for (uint32_t first = team->block * EACH_THREADS; first < team->job->count;
+         first += team_size(team)) {
         lbvh_tile(team->job, first, as_layout);
     }
 }

@@ -11,7 +11,8 @@ TEAM_FUNCTION uint32_t ploc_compact(ploc_cluster *cluster) {
     uint8_t *own = &sources[threadIdx.x - warp_lane()];
     const uint32_t alive = __ballot_sync(ALL_LANES, cluster->name != BXW_NONE);
     if (cluster->name != BXW_NONE) {
-        own[bxw_count_bits(alive & bxw_bits_below(warp_lane()))] = static_cast<uint8_t>(warp_lane());
+        own[bxw_count_bits(alive & bxw_bits_below(warp_lane()))] =
+            static_cast<uint8_t>(warp_lane());
     }
     __syncwarp();
     const uint32_t count = bxw_count_bits(alive);
@@ -36,14 +37,16 @@ TEAM_FUNCTION uint32_t ploc_warp_choose(const bxw_build_job *job, bxw_box box, u
     return ploc_choice(least, lane) % WARP;
 }
 
-TEAM_FUNCTION void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *state, ploc_range range) {
+TEAM_FUNCTION void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *state,
+                               ploc_range range) {
     const uint32_t lane = warp_lane();
     const uint32_t goal = ploc_is_root(job, range) ? 1 : PLOC_KEPT;
     ploc_cluster cluster = ploc_fetch(job, state, range, lane);
     for (uint32_t count; (count = ploc_compact(&cluster)) > goal;) {
         const uint32_t choice = ploc_warp_choose(job, bxw_binary_box(cluster.child), count);
         const bool mutual = warp_get(choice, choice) == lane && lane < count;
-        const ploc_cluster partner = {warp_get(cluster.child, choice), warp_get(cluster.name, choice)};
+        const ploc_cluster partner = {warp_get(cluster.child, choice),
+                                      warp_get(cluster.name, choice)};
         if (mutual && lane < choice) {
             cluster = ploc_merge(job, cluster, partner);
         }
@@ -54,7 +57,8 @@ TEAM_FUNCTION void ploc_reduce(const bxw_build_job *job, const ploc_climb_state 
     }
 }
 
-TEAM_FUNCTION void ploc_warp(const bxw_build_job *job, const ploc_climb_state *state, uint32_t first) {
+TEAM_FUNCTION void ploc_warp(const bxw_build_job *job, const ploc_climb_state *state,
+                             uint32_t first) {
     // A range that starts among this warp's places ends within PLOC_KEPT of them.
     const uint32_t place = first + warp_lane();
     const uint64_t near_borders = __ballot_sync(ALL_LANES, ploc_is_border(job, place));
@@ -62,7 +66,8 @@ TEAM_FUNCTION void ploc_warp(const bxw_build_job *job, const ploc_climb_state *s
         __ballot_sync(ALL_LANES, warp_lane() < PLOC_KEPT && ploc_is_border(job, place + WARP));
     const uint64_t borders = (near_borders | far_borders << WARP) >> warp_lane();
     bool climbing = borders & 1U && place < job->count;
-    const uint32_t end = climbing ? place + 1 + bxw_lowest_bit(static_cast<uint32_t>(borders >> 1)) : 0;
+    const uint32_t end =
+        climbing ? place + 1 + bxw_lowest_bit(static_cast<uint32_t>(borders >> 1)) : 0;
     ploc_range range = {place, end, end};
     while (__any_sync(ALL_LANES, climbing)) {
         climbing = climbing && (ploc_is_root(job, range) || ploc_meet(job, state, &range));
@@ -84,7 +89,8 @@ TEAM_FUNCTION void ploc_stage(const bxw_team *team) {
     }
     bxw_arena arena = {job->stage, 0, 0};
     const ploc_climb_state state = ploc_climb_divide(&arena, job->count);
-    for (uint32_t first = team_thread(team) - warp_lane(); first < job->count; first += team_size(team)) {
+    for (uint32_t first = team_thread(team) - warp_lane(); first < job->count;
+         first += team_size(team)) {
         ploc_warp(job, &state, first);
     }
 }

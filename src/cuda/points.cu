@@ -1,8 +1,8 @@
 // Closest points on the GPU. A warp takes 32 neighbouring queries and pools their work.
 //
 // One query may need a hundred times the steps of the next, and steps are of three kinds, so a
-// query a lane leaves most lanes idle. Here the nodes to visit, the faces to screen and the faces to
-// measure wait in three heaps in shared memory, each tagged with its query, and the warp does 32
+// query a lane leaves most lanes idle. Here the nodes to visit, the faces to screen and the faces
+// to measure wait in three heaps in shared memory, each tagged with its query, and the warp does 32
 // of one kind at a time.
 #include "query/points.h"
 
@@ -40,7 +40,8 @@ struct __attribute__((aligned(8))) tagged_record {
 // A step adds at most one entry a lane to the next heap, and runs only while that holds under 32.
 struct pool {
     pooled_query queries[WARP];
-    // The winner's distance above its face, so that the least is the winner by bxw_winner_offer's rule.
+    // The winner's distance above its face, so that the least is the winner by bxw_winner_offer's
+    // rule.
     unsigned long long winners[WARP];
     tagged_faces faces[2 * WARP];
     tagged_record candidates[2 * WARP];
@@ -99,7 +100,9 @@ template <bxw_layout layout> struct warp_search {
     // Each lane that visits may add a branch. As the heap fills, fewer do, down to the first lane
     // alone, whose depth-first walk needs no more than one entry a level.
     __device__ __forceinline__ void visit_nodes() {
-        constexpr uint32_t ROOM = BRANCH_CAPACITY - (layout == BXW_LAYOUT_BINARY ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH);
+        constexpr uint32_t ROOM =
+            BRANCH_CAPACITY -
+            (layout == BXW_LAYOUT_BINARY ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH);
         const bool visits = warp_lane() == 0 || branches.size + warp_lane() < ROOM;
         const uint32_t place = branches.pop(visits && node == BXW_NONE);
         bxw_branch rest = {0, 0};
@@ -112,7 +115,8 @@ template <bxw_layout layout> struct warp_search {
         put_off(rest);
         bxw_nearest_visit visit = {};
         if (visits && node != BXW_NONE) {
-            visit = bxw_nearest_visit_node(layout, tree, node, shared.queries[query].point, bound(query));
+            visit = bxw_nearest_visit_node(layout, tree, node, shared.queries[query].point,
+                                           bound(query));
             node = visit.nearest;
         }
         put_off(visit.others);
@@ -128,7 +132,8 @@ template <bxw_layout layout> struct warp_search {
             tagged = shared.faces[place];
             record = bxw_faces_take(&tagged.faces);
             const pooled_query asker = shared.queries[tagged.query];
-            passes = bxw_nearest_screen(bxw_tree_triangle(layout, tree, record), asker.point, bound(tagged.query)) &&
+            passes = bxw_nearest_screen(bxw_tree_triangle(layout, tree, record), asker.point,
+                                        bound(tagged.query)) &&
                      record != asker.record;
         }
         __syncwarp();
@@ -146,7 +151,8 @@ template <bxw_layout layout> struct warp_search {
         if (tagged.record != BXW_NONE) {
             const uint32_t face = bxw_tree_face(layout, tree, tagged.record);
             const bxw_triangle triangle = bxw_tree_triangle(layout, tree, tagged.record);
-            const bxw_contact contact = bxw_point_triangle(shared.queries[tagged.query].point, triangle);
+            const bxw_contact contact =
+                bxw_point_triangle(shared.queries[tagged.query].point, triangle);
             closest = bxw_triangle_point(triangle, contact.u, contact.v);
             // The bits of a NaN are above those of any bound.
             offer = static_cast<unsigned long long>(bxw_float_bits(contact.measure)) << 32 | face;
@@ -204,7 +210,7 @@ template <bxw_layout layout> struct warp_search {
 };
 
 template <bxw_layout layout>
-__global__ void __launch_bounds__(POINT_WARPS * WARP, POINT_BLOCKS)
+__global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
     point_kernel(const __grid_constant__ bxw_point_job job) {
     __shared__ pool pools[POINT_WARPS];
     pool &shared = pools[threadIdx.x / WARP];
@@ -221,7 +227,8 @@ __global__ void __launch_bounds__(POINT_WARPS * WARP, POINT_BLOCKS)
     search.guess(own.position, valid);
     search.run();
     if (asked) {
-        batch_store_winner(layout, &job.batch, own.row, {search.bound(lane), shared.queries[lane].record});
+        batch_store_winner(layout, &job.batch, own.row,
+                           {search.bound(lane), shared.queries[lane].record});
     }
 }
 

@@ -85,15 +85,17 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
 
 template <bxw_layout layout> bool search(bxw_call *call, const bxw_ray_job *job) {
     const uint32_t wanted = blocks_for(job->batch.count, RAY_THREADS);
-    const uint32_t blocks = bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * RAY_BLOCKS);
+    const uint32_t blocks =
+        bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * RAY_BLOCKS);
     bxw_block counter = {};
     if (blocks < wanted && !bxw_allocate(call, &counter, BXW_MEMORY_DEVICE, sizeof(uint32_t))) {
         return false;
     }
     const bool launched =
         (!counter.pointer ||
-         bxw_cuda_check(call, cudaMemsetAsync(counter.pointer, 0, sizeof(uint32_t), stream_of(call->context)),
-                        "clearing a counter")) &&
+         bxw_cuda_check(
+             call, cudaMemsetAsync(counter.pointer, 0, sizeof(uint32_t), stream_of(call->context)),
+             "clearing a counter")) &&
         launch(call, job->occluded.data ? ray_kernel<layout, true> : ray_kernel<layout, false>,
                ray_launch{*job, static_cast<uint32_t *>(counter.pointer)}, blocks, RAY_THREADS);
     bxw_release(call->context, counter);

@@ -1,4 +1,5 @@
-// A stable radix sort of keys and items that runs inside a team of full-size blocks. Part of team.cuh.
+// A stable radix sort of keys and items that runs inside a team of full-size blocks. Part of
+// team.cuh.
 //
 // A library sort is a series of launches from the host. Inside a kernel, a small sort saves their
 // cost, which is most of its time, and the device can decide by itself to sort again.
@@ -22,8 +23,8 @@ struct sort_shared {
 struct sort_pass {
     const bxw_team *team;
     uint32_t *keys, *items, *sorted_keys, *sorted_items;
-    
-    uint32_t first, end;    // this block's share
+
+    uint32_t first, end; // this block's share
     uint32_t shift;
 };
 
@@ -77,25 +78,27 @@ TEAM_FUNCTION void sort_count(const sort_pass &pass, sort_shared &shared) {
     }
     __syncthreads();
     if (threadIdx.x < SORT_DIGITS) {
-        pass.team->job->team[(pass.team->block * SORT_DIGITS) + threadIdx.x] = shared.places[threadIdx.x];
+        pass.team->job->team[(pass.team->block * SORT_DIGITS) + threadIdx.x] =
+            shared.places[threadIdx.x];
         shared.places[threadIdx.x] = 0;
     }
 }
 
 // Every block sums all blocks' counts for itself, which is quicker than one more wait for the grid.
-TEAM_FUNCTION void sort_find_places(const sort_pass &pass,
-                                                        sort_shared &shared) {
+TEAM_FUNCTION void sort_find_places(const sort_pass &pass, sort_shared &shared) {
     constexpr uint32_t PARTS = TEAM_THREADS / SORT_DIGITS;
     constexpr uint32_t BATCH = 12;
     const uint32_t digit = threadIdx.x % SORT_DIGITS;
     uint32_t total = 0;
     uint32_t before = 0;
-    for (uint32_t first = threadIdx.x / SORT_DIGITS; first < pass.team->block_count; first += PARTS * BATCH) {
+    for (uint32_t first = threadIdx.x / SORT_DIGITS; first < pass.team->block_count;
+         first += PARTS * BATCH) {
         BXW_UNROLL
         for (uint32_t k = 0; k < BATCH; k++) {
             const uint32_t block = first + (k * PARTS);
-            const uint32_t count =
-                block < pass.team->block_count ? pass.team->job->team[(block * SORT_DIGITS) + digit] : 0;
+            const uint32_t count = block < pass.team->block_count
+                                       ? pass.team->job->team[(block * SORT_DIGITS) + digit]
+                                       : 0;
             total += count;
             before += block < pass.team->block ? count : 0;
         }
@@ -143,8 +146,7 @@ TEAM_FUNCTION void sort_scan_warps(sort_shared &shared) {
 }
 
 // Sorts a tile in shared memory first, so that each digit's keys go out side by side.
-TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared,
-                                                 uint32_t tile) {
+TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared, uint32_t tile) {
     const uint32_t size = bxw_umin(pass.end - tile, SORT_TILE);
     const uint32_t depth = (size + TEAM_THREADS - 1) / TEAM_THREADS;
     const uint32_t own = (threadIdx.x / WARP * WARP * depth) + warp_lane();
@@ -210,10 +212,12 @@ TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared,
 }
 
 // The number of passes is even, so the result is where the input was.
-TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2], uint32_t count) {
+TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2],
+                             uint32_t *const items[2], uint32_t count) {
     __shared__ sort_shared shared;
     const bxw_link share = team_share(team, count);
-    sort_pass pass = {team, keys[0], items[0], keys[1], items[1], share.first, share.first + share.count, 0};
+    sort_pass pass = {
+        team, keys[0], items[0], keys[1], items[1], share.first, share.first + share.count, 0};
     while (pass.shift < 32) {
         sort_count(pass, shared);
         team_wait(team);
@@ -222,7 +226,8 @@ TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2], uint
             sort_tile(pass, shared, tile);
         }
         team_wait(team);
-        pass = {team, pass.sorted_keys, pass.sorted_items, pass.keys, pass.items, pass.first, pass.end, pass.shift + SORT_BITS};
+        pass = {team,       pass.sorted_keys, pass.sorted_items, pass.keys,
+                pass.items, pass.first,       pass.end,          pass.shift + SORT_BITS};
     }
 }
 

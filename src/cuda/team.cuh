@@ -42,8 +42,9 @@ TEAM_FUNCTION bool team_narrow(const bxw_team *team, bxw_team *few) {
 // Where a warp starts in a loop of `count` threads. Warps take their turns across the blocks if the
 // loop is short, so that it still spreads over all multiprocessors.
 TEAM_FUNCTION uint32_t team_first_turn(const bxw_team *team, uint32_t count) {
-    return count < team_size(team) / 2 ? ((threadIdx.x / WARP * team->block_count) + team->block) * WARP
-                                       : team_thread(team) - warp_lane();
+    return count < team_size(team) / 2
+               ? ((threadIdx.x / WARP * team->block_count) + team->block) * WARP
+               : team_thread(team) - warp_lane();
 }
 
 #define TEAM_EACH(team, step, state, count)                                                        \
@@ -92,9 +93,9 @@ TEAM_FUNCTION bxw_box team_union(const bxw_team *team, bxw_box box) {
         boxes[team->block] = box;
     }
     team_wait(team);
-    return team->block_count == 1
-               ? box
-               : block_union(threadIdx.x < team->block_count ? boxes[threadIdx.x] : bxw_box_empty());
+    return team->block_count == 1 ? box
+                                  : block_union(threadIdx.x < team->block_count ? boxes[threadIdx.x]
+                                                                                : bxw_box_empty());
 }
 
 #define TEAM_BOUNDS(bounds, team, step, state, count)                                              \

@@ -6,7 +6,11 @@
 #include "query/output.h"
 
 // use(constant), for the constant that equals `layout`.
-#define BXW_FOR_LAYOUT(layout, use) ((layout) == BXW_LAYOUT_BINARY ? use(BXW_LAYOUT_BINARY) : (layout) == BXW_LAYOUT_WIDE4 ? use(BXW_LAYOUT_WIDE4) : (layout) == BXW_LAYOUT_WIDE8 ? use(BXW_LAYOUT_WIDE8) : use(BXW_LAYOUT_COMPACT))
+#define BXW_FOR_LAYOUT(layout, use)                                                                \
+    ((layout) == BXW_LAYOUT_BINARY  ? use(BXW_LAYOUT_BINARY)                                       \
+     : (layout) == BXW_LAYOUT_WIDE4 ? use(BXW_LAYOUT_WIDE4)                                        \
+     : (layout) == BXW_LAYOUT_WIDE8 ? use(BXW_LAYOUT_WIDE8)                                        \
+                                    : use(BXW_LAYOUT_COMPACT))
 
 // A batch is searched in float32. If more is wanted than the search knows, a second pass works it
 // out for the winners, which keeps the search small.
@@ -16,12 +20,13 @@ typedef struct bxw_batch {
     bxw_tree_view tree;
     bool precise;      // the mesh or the query is float64
     uint32_t *winners; // their records; NULL if there is no second pass
-    
+
     bxw_array measure, face, uv, normal;
-    
+
 } bxw_batch;
 
-BXW_SHARED void batch_store_winner(bxw_layout layout, const bxw_batch *batch, uint32_t query, bxw_winner winner) {
+BXW_SHARED void batch_store_winner(bxw_layout layout, const bxw_batch *batch, uint32_t query,
+                                   bxw_winner winner) {
     const bool found = winner.record != BXW_NONE;
     if (batch->winners) {
         batch->winners[query] = winner.record;
@@ -43,7 +48,8 @@ BXW_SHARED bxw_triangle64 batch_triangle64(const bxw_batch *batch, uint32_t reco
     BXW_UNROLL
     for (int k = 0; k < 3; k++) {
         const bxw_corner corner = stored.corners[k];
-        vertices[k] = mesh->origin ? bxw_array_vec64(&mesh->vertices, corner.vertex) : bxw_widen(corner.position);
+        vertices[k] = mesh->origin ? bxw_array_vec64(&mesh->vertices, corner.vertex)
+                                   : bxw_widen(corner.position);
     }
     const bxw_triangle64 triangle = {vertices[0], vertices[1], vertices[2]};
     return triangle;

@@ -22,8 +22,9 @@ typedef struct point_query {
 
 BXW_SHARED point_query points_query(const bxw_point_job *job, uint32_t turn) {
     const uint32_t row = job->order ? job->order[turn] : turn;
-    const point_query query = {row, bxw_array_position(&job->positions, row, job->batch.tree.mesh.origin),
-                               (float)bxw_array_real(&job->max_distance, row, 0)};
+    const point_query query = {
+        row, bxw_array_position(&job->positions, row, job->batch.tree.mesh.origin),
+        (float)bxw_array_real(&job->max_distance, row, 0)};
     return query;
 }
 
@@ -39,8 +40,10 @@ BXW_SHARED void points_finish_step(const bxw_point_job *job, uint32_t query) {
         detail.normal = bxw_triangle_normal64(triangle);
         point = bxw_triangle_point64(triangle, detail.contact.u, detail.contact.v);
     } else if (record != BXW_NONE) {
-        const bxw_triangle triangle = bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
-        const bxw_contact contact = bxw_point_triangle(bxw_array_vec(&job->positions, query), triangle);
+        const bxw_triangle triangle =
+            bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
+        const bxw_contact contact =
+            bxw_point_triangle(bxw_array_vec(&job->positions, query), triangle);
         detail = batch_widen(contact, triangle);
         point = bxw_widen(bxw_triangle_point(triangle, contact.u, contact.v));
     }

@@ -12,17 +12,16 @@ typedef struct bxw_ray_job {
     bxw_array occluded; // if wanted, it is the only output
 } bxw_ray_job;
 
-BXW_SHARED void rays_start( const bxw_ray_job *job, uint32_t ray,
-                           bxw_ray_walk *walk) {
+BXW_SHARED void rays_start(const bxw_ray_job *job, uint32_t ray, bxw_ray_walk *walk) {
     const int64_t ignored = job->ignore.data ? bxw_array_integer(&job->ignore, ray, 0) : -1;
-    bxw_ray_start( walk, bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
+    bxw_ray_start(walk, bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
                   bxw_array_vec(&job->directions, ray), (float)bxw_array_real(&job->t_min, ray, 0),
                   (float)bxw_array_real(&job->t_max, ray, 0),
                   (uint64_t)ignored < BXW_NONE ? (uint32_t)ignored : BXW_NONE);
 }
 
-BXW_SHARED void rays_store(bxw_layout layout, const bxw_ray_job *job, uint32_t ray, bxw_winner winner, int32_t steps,
-                           bool any_hit) {
+BXW_SHARED void rays_store(bxw_layout layout, const bxw_ray_job *job, uint32_t ray,
+                           bxw_winner winner, int32_t steps, bool any_hit) {
     if (any_hit) {
         array_set_integer(&job->occluded, ray, winner.record != BXW_NONE);
     } else {
@@ -37,8 +36,8 @@ BXW_SHARED void rays_store(bxw_layout layout, const bxw_ray_job *job, uint32_t r
 BXW_SHARED batch_detail rays_refine(const bxw_ray_job *job, uint32_t ray, uint32_t record,
                                     bxw_contact found, float tolerance) {
     const bxw_triangle64 triangle = batch_triangle64(&job->batch, record);
-    const bxw_line64 line =
-        bxw_line_make64(bxw_array_vec64(&job->origins, ray), bxw_array_vec64(&job->directions, ray));
+    const bxw_line64 line = bxw_line_make64(bxw_array_vec64(&job->origins, ray),
+                                            bxw_array_vec64(&job->directions, ray));
     const bxw_shadow64 shadow = bxw_project64(line, triangle);
     const bxw_contact64 crossing =
         bxw_plane_contact64(line, shadow.depth, bxw_cross64(shadow.x, shadow.y));
@@ -60,9 +59,11 @@ BXW_SHARED void rays_finish_step(const bxw_ray_job *job, uint32_t ray) {
     const uint32_t record = job->batch.winners[ray];
     batch_detail detail = batch_miss();
     if (record != BXW_NONE) {
-        const bxw_triangle triangle = bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
-        const bxw_line line = bxw_line_make(bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
-                                            bxw_array_vec(&job->directions, ray));
+        const bxw_triangle triangle =
+            bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
+        const bxw_line line =
+            bxw_line_make(bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
+                          bxw_array_vec(&job->directions, ray));
         const bxw_contact contact = bxw_ray_triangle(line, triangle);
         if (job->batch.precise) {
             const float size = bxw_max(bxw_magnitude3(triangle.a, triangle.b, triangle.c),

@@ -1,5 +1,6 @@
 // Builders and options shape a tree as they say, judged by its arrays and its cost.
 #include "export.h"
+#include "random.h"
 
 static const bxw_builder SPLITTING_BUILDERS[] = {BXW_BUILDER_LBVH, BXW_BUILDER_PLOC,
                                                  BXW_BUILDER_SAH};
@@ -54,8 +55,20 @@ TEST_ON(ONE_TREE, high_quality_lowers_the_cost_of_each_builder_and_changes_no_an
     improves_at_high_quality(&shape, bxw_build_defaults());
 }
 
+// A needle's best partner points the same way, and is seldom the next in order.
+static mesh crossed_needles(int count) {
+    const vec reaches[] = {{0.3, 0, 0}, {0, 0.3, 0}, {0, 0, 0.3}};
+    mesh shape = mesh_with_room(count);
+    for (int i = 0; i < count; i++) {
+        const vec centre = random_vec(), reach = reaches[i % 3];
+        add_triangle(&shape, (triangle){subtract(centre, reach), add(centre, reach),
+                                        add(centre, xyz(1e-3, 1e-3, 1e-3))});
+    }
+    return shape;
+}
+
 TEST_ON(ONE_TREE, a_wider_search_and_more_bins_lower_the_cost) {
-    const mesh shape = mixed_sizes(sized(1500, 20000));
+    const mesh shape = crossed_needles(sized(1500, 20000));
     bxw_build_options few = pair(BXW_BUILDER_PLOC, BXW_LAYOUT_BINARY), many = few;
     few.search_radius = 1;
     for (many.search_radius = 16; many.search_radius <= 64; many.search_radius *= 4) {
@@ -89,7 +102,8 @@ TEST_ON(ONE_TREE, under_a_tiny_cost_limit_all_that_fits_the_leaf_size_is_a_leaf)
 }
 
 static void splits_more_as_the_limit_rises(const mesh *shape, bxw_build_options options) {
-    static const float limits[] = {1e-6F, 1, 1e6F};
+    // A wide node costs as much as its largest leaf, so only a limit above 1 splits any.
+    const float limits[] = {1e-6F, options.layout == BXW_LAYOUT_BINARY ? 1 : 1.5F, 1e6F};
     options.max_leaf_size = largest_leaf_allowed(options.layout);
     int64_t leaf_count = 0;
     for (int i = 0; i < COUNT_OF(limits); i++) {
@@ -102,7 +116,7 @@ static void splits_more_as_the_limit_rises(const mesh *shape, bxw_build_options 
 }
 
 TEST_ON(ONE_TREE, a_higher_cost_limit_splits_more_leaves_down_to_single_faces) {
-    const mesh shape = sphere(sized(400, 5000));
+    const mesh shape = soup(sized(400, 5000));
     check_each_pair(splits_more_as_the_limit_rises, &shape);
 }
 

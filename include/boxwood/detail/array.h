@@ -58,7 +58,8 @@ BXW_SHARED bxw_vec bxw_array_vec(const bxw_array *array, int64_t row) {
 }
 
 // A position in the frame of a tree. `origin` is NULL if that frame is the caller's.
-BXW_SHARED bxw_vec bxw_array_position(const bxw_array *array, int64_t row, const bxw_vec64 *origin) {
+BXW_SHARED bxw_vec bxw_array_position(const bxw_array *array, int64_t row,
+                                      const bxw_vec64 *origin) {
     return origin ? bxw_narrow(bxw_subtract64(bxw_array_vec64(array, row), *origin))
                   : bxw_array_vec(array, row);
 }

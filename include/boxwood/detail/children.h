@@ -24,8 +24,8 @@ typedef struct bxw_children {
     float base[3][2];
     float unit[3];
     uint32_t codes[3][2][BXW_WIDE_SLOTS]; // a float for each slot, or in wide8 a byte
-    uint32_t present;        // as in a wide node, less the slots known to be inactive
-    bxw_wide_links wide; // in every layout but binary
+    uint32_t present;                     // as in a wide node, less the slots known to be inactive
+    bxw_wide_links wide;                  // in every layout but binary
     bxw_link binary[2];
 } bxw_children;
 
@@ -62,8 +62,8 @@ BXW_SHARED void bxw_binary_children(bxw_children *children, const bxw_binary_nod
             children->unit[axis] = 1;
         }
         children->binary[slot] = bxw_binary_link(node.children[slot]);
-const uint32_t kind = children->binary[slot].count ? 1 : 8;
-children->present |= bxw_box_is_empty(box) ? 0 : kind << (4 * slot);
+        const uint32_t kind = children->binary[slot].count ? 1 : 8;
+        children->present |= bxw_box_is_empty(box) ? 0 : kind << (4 * slot);
     }
 }
 
@@ -80,7 +80,8 @@ BXW_SHARED void bxw_children_frame(bxw_children *children, bxw_vec origin, bxw_v
     }
 }
 
-BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node *source, bxw_vec from) {
+BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node *source,
+                                   bxw_vec from) {
     bxw_wide4_node node;
     bxw_load(&node, source, sizeof node);
     bxw_children_frame(children, node.origin, bxw_vec_make(1, 1, 1), node.size, from);
@@ -95,7 +96,8 @@ BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node 
     children->present = node.size >= 0 ? node.links.present : 0;
 }
 
-BXW_SHARED void bxw_wide8_children(bxw_children *children, const bxw_wide8_node *source, bxw_vec from) {
+BXW_SHARED void bxw_wide8_children(bxw_children *children, const bxw_wide8_node *source,
+                                   bxw_vec from) {
     bxw_wide8_node node;
     bxw_load(&node, source, sizeof node);
     const bxw_vec cell = bxw_vec_make(bxw_wide_cell(node.grid, 0), bxw_wide_cell(node.grid, 1),
@@ -122,8 +124,8 @@ BXW_SHARED bool bxw_compact_is_empty(bxw_compact_node node) {
 }
 
 // Reads eight nodes whatever the group's size; the array ends with room for that.
-BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_view *tree, uint32_t node,
-                                     bxw_vec from) {
+BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_view *tree,
+                                     uint32_t node, bxw_vec from) {
     const bxw_compact_node *nodes = (const bxw_compact_node *)tree->nodes;
     const uint32_t first = nodes[node].link & BXW_LINK_INDEX;
     bxw_compact_grid grid;
@@ -190,7 +192,8 @@ BXW_SHARED int32_t bxw_children_plane(bxw_layout layout, const bxw_children *chi
                               : fmaf(code, unit, sign * children->base[axis][side]));
 }
 
-BXW_SHARED bxw_link bxw_children_link(bxw_layout layout, const bxw_children *children, uint32_t slot) {
+BXW_SHARED bxw_link bxw_children_link(bxw_layout layout, const bxw_children *children,
+                                      uint32_t slot) {
     if (layout == BXW_LAYOUT_BINARY) {
         const bxw_link left = children->binary[0];
         const bxw_link right = children->binary[1];

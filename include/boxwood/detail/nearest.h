@@ -99,19 +99,20 @@ BXW_SHARED bool bxw_nearest_is_valid(bxw_vec point, float max_distance) {
     return bxw_in_range(point) && max_distance >= 0;
 }
 
-BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree, bxw_vec point,
-                                uint32_t record) {
+BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree,
+                                bxw_vec point, uint32_t record) {
     if (record != BXW_NONE && record != winner->record) {
         const bxw_triangle triangle = bxw_tree_triangle(layout, tree, record);
         if (bxw_nearest_screen(triangle, point, winner->measure)) {
-            bxw_winner_offer(layout, winner, tree, bxw_point_triangle(point, triangle).measure, record);
+            bxw_winner_offer(layout, winner, tree, bxw_point_triangle(point, triangle).measure,
+                             record);
         }
     }
 }
 
 // `hint` is any record, or BXW_NONE. The nearer it is, the shorter the search.
-BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point,
-                                         float max_distance, uint32_t hint) {
+BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, const bxw_tree_view *tree,
+                                         bxw_vec point, float max_distance, uint32_t hint) {
     bxw_winner winner = {max_distance, BXW_NONE};
     if (!bxw_nearest_is_valid(point, max_distance)) {
         return winner;

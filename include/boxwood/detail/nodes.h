@@ -130,7 +130,8 @@ BXW_SHARED uint32_t bxw_tree_face(bxw_layout layout, const bxw_tree_view *tree, 
                : tree->faces[record];
 }
 
-BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_view *tree, uint32_t record) {
+BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_view *tree,
+                                      uint32_t record) {
     if (layout == BXW_LAYOUT_COMPACT) {
         return bxw_mesh_record(&tree->mesh, bxw_tree_face(layout, tree, record));
     }
@@ -152,11 +153,12 @@ typedef struct bxw_winner {
 } bxw_winner;
 
 // The one rule behind every answer: the least measure, and on a tie the lowest face.
-BXW_SHARED void bxw_winner_offer(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree, float measure,
-                                 uint32_t record) {
+BXW_SHARED void bxw_winner_offer(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree,
+                                 float measure, uint32_t record) {
     if (measure < winner->measure ||
         (measure == winner->measure &&
-         (winner->record == BXW_NONE || bxw_tree_face(layout, tree, record) < bxw_tree_face(layout, tree, winner->record)))) {
+         (winner->record == BXW_NONE ||
+          bxw_tree_face(layout, tree, record) < bxw_tree_face(layout, tree, winner->record)))) {
         winner->measure = measure;
         winner->record = record;
     }

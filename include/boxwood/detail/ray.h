@@ -35,8 +35,8 @@ BXW_SHARED void bxw_ray_stop(bxw_ray_walk *walk) {
     walk->faces.pending = 0;
 }
 
-BXW_SHARED void bxw_ray_start( bxw_ray_walk *walk, bxw_vec origin,
-                              bxw_vec direction, float t_min, float t_max, uint32_t ignored_face) {
+BXW_SHARED void bxw_ray_start(bxw_ray_walk *walk, bxw_vec origin, bxw_vec direction, float t_min,
+                              float t_max, uint32_t ignored_face) {
     walk->line = bxw_line_make(origin, direction);
     const float unit = copysignf(BXW_DEPTH_UNIT, walk->line.t_per_depth);
     walk->inverse = bxw_axis_last(bxw_vec_make(bxw_inverse_slope(walk->line.slope_x, unit),
@@ -142,11 +142,13 @@ BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_st
 }
 
 // With `any_hit`, the first face that is hit ends the walk.
-BXW_SHARED void bxw_ray_test_face(bxw_layout layout, bxw_ray_walk *walk, const bxw_tree_view *tree, bool any_hit) {
+BXW_SHARED void bxw_ray_test_face(bxw_layout layout, bxw_ray_walk *walk, const bxw_tree_view *tree,
+                                  bool any_hit) {
     const uint32_t record = bxw_faces_take(&walk->faces);
     const float t = bxw_ray_triangle(walk->line, bxw_tree_triangle(layout, tree, record)).measure;
     if (t >= walk->t_min && t <= walk->winner.measure &&
-        (walk->ignored_face == BXW_NONE || bxw_tree_face(layout, tree, record) != walk->ignored_face)) {
+        (walk->ignored_face == BXW_NONE ||
+         bxw_tree_face(layout, tree, record) != walk->ignored_face)) {
         bxw_winner_offer(layout, &walk->winner, tree, t, record);
         if (any_hit) {
             bxw_ray_stop(walk);
