@@ -18,7 +18,7 @@ function(boxwood_objects name)
 endfunction()
 
 boxwood_objects(boxwood_core
-  api/build.c api/call.c api/context.c api/geometry.c api/inspect.c api/memory.c api/pipeline.c
+  api/build.c api/call.c api/context.c api/geometry.c api/inspect.c api/pipeline.c
   api/plan.c api/query.c api/rebuild.c api/refit.c api/snapshot.c api/tree.c api/views.c
   cpu/backend.c cpu/build.c cpu/pool.c cpu/team.c)
 set(objects $<TARGET_OBJECTS:boxwood_core>)

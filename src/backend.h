@@ -33,8 +33,8 @@ typedef struct bxw_backend {
     // The most threads or blocks that use the team's scratch in a job of `count` items.
     uint32_t (*team_parts)(const bxw_context *context, uint32_t count);
     bool (*stage)(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
-    // A build stage of each job, with a team of one part each. The jobs are in device memory.
-    bool (*stage_many)(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
+    // Each mesh gets a team of one part.
+    bool (*build_many)(bxw_call *call, const bxw_many_job *many);
 
     bool (*rays)(bxw_call *call, const struct bxw_ray_job *job);
     bool (*points)(bxw_call *call, const struct bxw_point_job *job);

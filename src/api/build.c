@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "api/tree.h"
+#include "build/site.h"
 
 enum {
     // A mesh is built beside others, by one part of the team, if it has no more faces than this or
@@ -19,9 +20,11 @@ typedef struct builder {
     bxw_plan plan;
     bxw_store *store;
     bxw_tree *trees;
-    bxw_build_job *jobs; // those of the small meshes first
+    bxw_site *sites; // those of the small meshes first
     uint32_t small_count;
-    bxw_report *reports;
+    size_t *offsets;     // of each site in a block that is being laid out
+    bxw_report *reports; // on the device
+
     int64_t culprit; // the mesh that a failure is about, or -1
 } builder;
 
@@ -53,18 +56,27 @@ static uint32_t capacity_of(int64_t capacity, int64_t count) {
     return (uint32_t)(capacity ? capacity : count);
 }
 
+static void divide_handles(builder *work, bxw_arena *arena) {
+    work->store = ARENA_TAKE(arena, bxw_store, 1);
+    work->trees = ARENA_TAKE(arena, bxw_tree, work->count);
+    work->sites = ARENA_TAKE(arena, bxw_site, work->count);
+    work->offsets = ARENA_TAKE(arena, size_t, work->count);
+}
+
 static bool make_handles(builder *work) {
     bxw_call *call = work->call;
     bxw_block block;
-    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, &block, BXW_MEMORY_HOST);) {
-        work->store = ARENA_TAKE(&arena, bxw_store, 1);
-        work->trees = ARENA_TAKE(&arena, bxw_tree, work->count);
-        work->jobs = ARENA_TAKE(&arena, bxw_build_job, work->count);
-    }
-    if (!work->store) {
+    bxw_arena arena = {0};
+    divide_handles(work, &arena);
+    if (!bxw_allocate(call, &block, BXW_MEMORY_HOST, arena.used)) {
         return false;
     }
-    *work->store = (bxw_store){.references = work->count, .handles = block};
+    divide_handles(work, &(bxw_arena){.base = block.pointer});
+    *work->store = (bxw_store){.context = call->context,
+                               .tree_count = work->count,
+                               .references = work->count,
+                               .plan = work->plan,
+                               .handles = block};
     bxw_context_retain(call->context);
     int64_t total = 0;
     for (uint32_t k = 0; k < work->count; k++) {
@@ -74,15 +86,16 @@ static bool make_handles(builder *work) {
         const bxw_geometry *geometry = &work->geometries[k];
         const int64_t faces = geometry->face_count;
         const bool small = work->count > 1 && (faces <= SMALL_FACES || faces <= total / SHARES);
-        work->trees[k] = (bxw_tree){
-            .context = call->context,
-            .store = work->store,
-            .job = &work->jobs[small ? work->small_count++ : --first_large],
-            .face_capacity = capacity_of(work->options.face_capacity, faces),
+        const uint32_t capacity = capacity_of(work->options.face_capacity, faces);
+        bxw_site *site = &work->sites[small ? work->small_count++ : --first_large];
+        *site = (bxw_site){
+            .count = (uint32_t)faces,
+            .face_capacity = capacity,
             .vertex_capacity = capacity_of(work->options.vertex_capacity, geometry->vertex_count),
-            .vertex_type = geometry->vertices.type == BXW_FLOAT64 ? BXW_FLOAT64 : BXW_FLOAT32,
+            .parts = (uint16_t)call->context->backend->team_parts(call->context, capacity),
+            .precise = geometry->vertices.type == BXW_FLOAT64,
         };
-        *work->trees[k].job = (bxw_build_job){.plan = work->plan, .count = (uint32_t)faces};
+        work->trees[k] = (bxw_tree){work->store, site, work->options.timed};
     }
     return true;
 }
@@ -96,98 +109,100 @@ static bool shrinks(const builder *work) {
 
 static bool allocate_data(builder *work) {
     bxw_call *call = work->call;
-    if (shrinks(work) && !bxw_move_nodes(call, work->trees, bxw_node_limit(work->trees))) {
+    if (shrinks(work) &&
+        !bxw_tree_move_nodes(call, work->trees,
+                             site_node_limit(&work->plan, work->sites->face_capacity))) {
         return false;
     }
-    for (bxw_arena arena = {0};
-         bxw_arena_pass(call, &arena, &work->store->data, BXW_MEMORY_DEVICE);) {
-        work->reports = ARENA_TAKE(&arena, bxw_report, work->count);
-        for (uint32_t k = 0; k < work->count; k++) {
-            work->trees[k].job->report = work->reports ? &work->reports[k] : NULL;
-            bxw_divide_tree(&work->trees[k], &arena);
-        }
+    bxw_build_job job = {.plan = work->plan};
+    bxw_arena arena = {0};
+    ARENA_TAKE(&arena, bxw_report, work->count);
+    for (uint32_t k = 0; k < work->count; k++) {
+        const size_t bytes = site_divide_tree(&work->sites[k], &job);
+        work->offsets[k] = arena.used;
+        arena.used += bytes;
     }
-    if (work->count == 1) {
-        work->trees->data_bytes = work->store->data.bytes - work->trees->mesh_bytes;
+    if (!bxw_allocate(call, &work->store->data, BXW_MEMORY_DEVICE, arena.used)) {
+        return false;
     }
-    return call->status == BXW_OK;
+    work->reports = work->store->data.pointer;
+    for (uint32_t k = 0; k < work->count; k++) {
+        work->sites[k].report = &work->reports[k];
+        work->sites[k].data = (char *)work->reports + work->offsets[k];
+    }
+    return true;
 }
 
 static bool is_small(const builder *work, uint32_t index) {
-    return work->trees[index].job < work->jobs + work->small_count;
+    return work->trees[index].site < work->sites + work->small_count;
+}
+
+static void pack_small(builder *work, bxw_arena *staging, char *target) {
+    for (uint32_t k = 0; k < work->count; k++) {
+        if (is_small(work, k)) {
+            bxw_geometry_pack(work->call->context, &work->geometries[k], &work->trees[k].site->mesh,
+                              staging, target);
+        }
+    }
 }
 
 // Their host arrays go to the device in one copy.
 static bool open_small(builder *work) {
     bxw_call *call = work->call;
-    char *target = NULL;
     bxw_arena staging = {0};
-    while (bxw_arena_pass(call, &staging, NULL, BXW_MEMORY_HOST)) {
-        for (uint32_t k = 0; k < work->count; k++) {
-            if (is_small(work, k)) {
-                bxw_geometry_pack(call->context, &work->geometries[k], &work->trees[k].job->mesh,
-                                  &staging, target);
-            }
-        }
-        if (!target && staging.used &&
-            !(target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used))) {
-            return false;
-        }
+    pack_small(work, &staging, NULL);
+    if (!staging.used) {
+        return true;
     }
-    return call->status == BXW_OK && bxw_copy_now(call, target, staging.base, staging.used);
+    char *target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used);
+    staging = (bxw_arena){.base = bxw_scratch(call, BXW_MEMORY_HOST, staging.used)};
+    if (!target || !staging.base) {
+        return false;
+    }
+    pack_small(work, &staging, target);
+    return bxw_copy_now(call, target, staging.base, staging.used);
 }
 
 static bool build_small(builder *work, double *phase_ms) {
     bxw_call *call = work->call;
-    if (!open_small(work)) {
+    bxw_build_job job = {.plan = work->plan};
+    bxw_arena arena = {0};
+    ARENA_TAKE(&arena, bxw_site, work->small_count);
+    bool precise = false;
+    for (uint32_t k = 0; k < work->small_count; k++) {
+        work->offsets[k] = arena.used;
+        arena.used += site_divide_scratch(&work->sites[k], 1, &job);
+        precise |= work->sites[k].precise;
+    }
+    char *scratch = bxw_scratch(call, BXW_MEMORY_DEVICE, arena.used);
+    if (!scratch || !open_small(work)) {
         return false;
     }
-    // A float64 mesh needs the most stages, and the others pass through them unchanged.
-    const bxw_build_job *neediest = work->jobs;
     for (uint32_t k = 0; k < work->small_count; k++) {
-        neediest = work->jobs[k].mesh.origin ? &work->jobs[k] : neediest;
+        work->sites[k].scratch = scratch + work->offsets[k];
     }
-    bxw_build_job *jobs = NULL;
-    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
-        jobs = ARENA_TAKE(&arena, bxw_build_job, work->small_count);
-        for (uint32_t k = 0; k < work->count; k++) {
-            const bxw_tree *tree = &work->trees[k];
-            if (is_small(work, k)) {
-                bxw_divide_scratch(call->context, tree, tree->job->count, tree->job, &arena);
-            }
-        }
-    }
-    // The jobs change as soon as this returns, and a user's host memory may be copied late.
-    return jobs && bxw_copy_now(call, jobs, work->jobs, work->small_count * sizeof *jobs) &&
-           bxw_run_build(call, neediest, jobs, work->small_count, phase_ms);
+    const bxw_many_job many = {work->plan, (const bxw_site *)scratch, work->small_count, 0};
+    return bxw_copy_now(call, scratch, work->sites, work->small_count * sizeof(bxw_site)) &&
+           bxw_run_builds(call, many, precise, phase_ms);
 }
 
 static bool build_large(builder *work, uint32_t index, double *phase_ms) {
     bxw_call *call = work->call;
-    const bxw_tree *tree = &work->trees[index];
-    if (!bxw_geometry_open(call, &work->geometries[index], &tree->job->mesh)) {
-        return false;
-    }
-    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
-        bxw_divide_scratch(call->context, tree, tree->job->count, tree->job, &arena);
-    }
-    return call->status == BXW_OK && bxw_run_build(call, tree->job, NULL, 1, phase_ms);
+    bxw_site *site = work->trees[index].site;
+    site->scratch =
+        bxw_scratch(call, BXW_MEMORY_DEVICE, bxw_scratch_bytes(call->context, &work->plan, site));
+    return site->scratch && bxw_geometry_open(call, &work->geometries[index], &site->mesh) &&
+           bxw_run_build(call, &work->plan, site, phase_ms);
 }
 
-// Every tree gets the times of the whole call.
 static bool run_builds(builder *work) {
-    double times[BXW_PHASE_COUNT] = {0};
-    double *phase_ms = work->options.timed ? times : NULL;
+    double *phase_ms = work->options.timed ? work->store->phase_ms : NULL;
     bool going = !work->small_count || build_small(work, phase_ms);
     for (uint32_t k = 0; k < work->count && going; k++) {
         bxw_call_rewind(work->call, 0);
         going = is_small(work, k) || build_large(work, k, phase_ms);
     }
     bxw_call_rewind(work->call, 0);
-    for (uint32_t k = 0; k < work->count; k++) {
-        bxw_geometry_close(&work->trees[k]);
-        memcpy(work->trees[k].phase_ms, times, sizeof times);
-    }
     return going;
 }
 
@@ -200,12 +215,12 @@ static bool settle(builder *work) {
         return false;
     }
     for (uint32_t k = 0; k < work->count; k++) {
-        if (!bxw_check_report(call, &work->trees[k], &reports[k])) {
+        if (!bxw_check_report(call, &work->trees[k], &reports[work->trees[k].site - work->sites])) {
             work->culprit = k;
             return false;
         }
     }
-    return !shrinks(work) || bxw_move_nodes(call, work->trees, reports->node_count);
+    return !shrinks(work) || bxw_tree_move_nodes(call, work->trees, reports->node_count);
 }
 
 // Returns the mesh that a failure is about, or -1.

@@ -92,16 +92,6 @@ void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes) {
     return bxw_allocate(call, block, memory, bytes) ? block->pointer : NULL;
 }
 
-bool bxw_arena_pass(bxw_call *call, bxw_arena *arena, bxw_block *block, bxw_memory memory) {
-    if (arena->passes++ != 1) {
-        return arena->passes == 1;
-    }
-    block = block ? block : &call->blocks[call->block_count++];
-    arena->base = bxw_allocate(call, block, memory, arena->used) ? block->pointer : NULL;
-    arena->used = 0;
-    return arena->base != NULL;
-}
-
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes) {
     const bxw_backend *backend = call->context->backend;
     return !bytes || (backend->copy(call, target, source, bytes) && backend->wait(call));

@@ -17,10 +17,6 @@ bool bxw_require(bxw_call *call, const void *pointer, const char *name);
 // Memory until the call ends. NULL if it fails, or for no bytes.
 void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes);
 
-// The condition of a loop that divides an arena twice: first to count its bytes, and then with
-// `block` allocated. With a NULL block the memory is scratch. A failure is left in the call.
-bool bxw_arena_pass(bxw_call *call, bxw_arena *arena, bxw_block *block, bxw_memory memory);
-
 // Releases the scratch that was allocated since the call had `block_count` blocks.
 void bxw_call_rewind(bxw_call *call, int block_count);
 

@@ -3,17 +3,25 @@
 
 #include "api/call.h"
 
+// Not aligned_alloc: glibc's seldom reuses a large block, and fresh pages cost more than a small
+// build.
 static void *host_allocate(void *user, size_t bytes, size_t alignment, void *stream) {
     (void)user;
     (void)stream;
-    return aligned_alloc(alignment, bytes);
+    char *block = malloc(bytes + alignment);
+    if (!block) {
+        return NULL;
+    }
+    void **aligned = (void **)(block + alignment - ((uintptr_t)block % alignment));
+    aligned[-1] = block;
+    return (void *)aligned;
 }
 
 static void host_release(void *user, void *pointer, size_t bytes, void *stream) {
     (void)user;
     (void)bytes;
     (void)stream;
-    free(pointer);
+    free(((void **)pointer)[-1]);
 }
 
 static const bxw_backend *backend_of(bxw_call *call, bxw_device device) {

@@ -43,9 +43,10 @@ bool bxw_geometry_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry
 }
 
 bool bxw_geometry_check_type(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry) {
-    return !geometry->vertex_count || geometry->vertices.type == tree->vertex_type ||
+    return !geometry->vertex_count ||
+           (geometry->vertices.type == BXW_FLOAT64) == tree->site->precise ||
            bxw_fail(call, BXW_ERROR_ARGUMENT, "vertices must be %s, the type of the build",
-                    tree->vertex_type == BXW_FLOAT32 ? "float32" : "float64");
+                    tree->site->precise ? "float64" : "float32");
 }
 
 bool bxw_geometry_open(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh) {
@@ -63,12 +64,4 @@ void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry,
     mesh->vertex_count = (uint32_t)geometry->vertex_count;
     bxw_binding_pack(context, &vertices, geometry->vertex_count, staging, target);
     bxw_binding_pack(context, &indices, geometry->face_count, staging, target);
-}
-
-void bxw_geometry_close(const bxw_tree *tree) {
-    bxw_build_job *job = tree->job;
-    if (!job->plan.borrow) {
-        job->mesh.vertices = bxw_packed_array(job->kept_vertices, tree->vertex_type, 3);
-        job->mesh.indices = bxw_packed_array(job->kept_indices, BXW_UINT32, 3);
-    }
 }

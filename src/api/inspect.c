@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "api/snapshot.h"
-#include "boxwood/detail/children.h"
+#include "build/site.h"
 
 typedef struct survey {
     bxw_call *call;
@@ -186,17 +186,29 @@ static bool survey_tree(survey *state, bxw_box *bounds) {
                                state->seen_count, state->info.face_count));
 }
 
+// A tree that was built alone also holds its report and the ends of its blocks.
+static void count_bytes(const bxw_tree *tree, bxw_tree_info *info) {
+    const bxw_store *store = tree->store;
+    bxw_build_job job = {.plan = store->plan};
+    bxw_arena mesh = {0};
+    site_divide_mesh(tree->site, &job, &mesh);
+    info->mesh_bytes = store->plan.layout == BXW_LAYOUT_COMPACT ? (int64_t)mesh.used : 0;
+    const size_t bytes = store->tree_count == 1 ? store->data.bytes + store->nodes.bytes
+                                                : site_divide_tree(tree->site, &job);
+    info->bytes = (int64_t)bytes - info->mesh_bytes;
+}
+
 static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
-    const bxw_build_job *job = tree->job;
-    *state = (survey){.call = call, .seen = bxw_scratch(call, BXW_MEMORY_HOST, job->count + 1ULL)};
+    const bxw_store *store = tree->store;
+    *state = (survey){.call = call,
+                      .seen = bxw_scratch(call, BXW_MEMORY_HOST, tree->site->count + 1ULL)};
     bxw_tree_info *info = &state->info;
-    info->device = tree->context->options.device;
-    info->builder = job->plan.builder;
-    info->layout = job->plan.layout;
-    info->face_count = job->count;
-    info->bytes = (int64_t)(tree->data_bytes + tree->node_block.bytes);
-    info->mesh_bytes = (int64_t)tree->mesh_bytes;
-    memcpy(info->phase_ms, tree->phase_ms, sizeof info->phase_ms);
+    info->device = store->context->options.device;
+    info->builder = store->plan.builder;
+    info->layout = store->plan.layout;
+    info->face_count = tree->site->count;
+    count_bytes(tree, info);
+    memcpy(info->phase_ms, store->phase_ms, tree->timed ? sizeof info->phase_ms : 0);
     bxw_box bounds;
     if (!state->seen || !bxw_snapshot_take(call, tree, &state->tree) ||
         !survey_tree(state, &bounds)) {

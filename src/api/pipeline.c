@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "api/tree.h"
-#include "build/ploc.h"
+#include "build/site.h"
 
 static double now_ms(void) {
     struct timespec time;
@@ -10,59 +10,86 @@ static double now_ms(void) {
     return ((double)time.tv_sec * 1e3) + ((double)time.tv_nsec / 1e6);
 }
 
-bool bxw_run_build(bxw_call *call, const bxw_build_job *job, const bxw_build_job *many,
-                   uint32_t count, double *phase_ms) {
-    const bxw_plan *plan = &job->plan;
+static uint32_t stage_if(bxw_stage stage, bool wanted) {
+    return (uint32_t)wanted << stage;
+}
+
+// A bit for each stage of a phase.
+static uint32_t stages_of(const bxw_plan *plan, bool precise, bxw_phase phase) {
     const bool ploc = plan->builder == BXW_BUILDER_PLOC;
     const bool binary = plan->layout == BXW_LAYOUT_BINARY;
+    const bool compact = plan->layout == BXW_LAYOUT_COMPACT;
     const bool wide = bxw_layout_is_wide(plan->layout);
     // Without these, the order and its joints say all, and one pass makes the binary layout.
     const bool restructures = ploc || plan->improve;
-    const bool keeps = !plan->borrow && (job->mesh.origin || plan->layout == BXW_LAYOUT_COMPACT);
-    const struct {
-        bxw_stage stage;
-        bxw_phase phase;
-        bool wanted;
-    } steps[] = {
-        {BXW_STAGE_origin, BXW_PHASE_ORDER, job->mesh.origin},
-        {BXW_STAGE_order, BXW_PHASE_ORDER, true},
-        {BXW_STAGE_sah, BXW_PHASE_HIERARCHY, plan->builder == BXW_BUILDER_SAH},
-        {BXW_STAGE_lbvh, BXW_PHASE_HIERARCHY, !ploc && (wide || plan->improve)},
-        {BXW_STAGE_ploc, BXW_PHASE_HIERARCHY, ploc && plan->radius <= PLOC_KEPT},
-        {BXW_STAGE_ploc_rounds, BXW_PHASE_HIERARCHY, ploc && plan->radius > PLOC_KEPT},
-        {BXW_STAGE_layered, BXW_PHASE_HIERARCHY, !binary && !wide},
-        {BXW_STAGE_reinsert, BXW_PHASE_IMPROVE, plan->improve},
-        {BXW_STAGE_budget, BXW_PHASE_IMPROVE, plan->improve && wide},
-        {BXW_STAGE_flatten, BXW_PHASE_LAYOUT, binary && restructures},
-        {BXW_STAGE_lbvh_layout, restructures ? BXW_PHASE_LAYOUT : BXW_PHASE_HIERARCHY, binary},
-        {BXW_STAGE_collapse, BXW_PHASE_LAYOUT, wide},
-        {BXW_STAGE_records, BXW_PHASE_LAYOUT, wide},
-        {BXW_STAGE_keep, BXW_PHASE_LAYOUT, keeps},
+    const uint32_t stages[] = {
+        [BXW_PHASE_ORDER] = stage_if(BXW_STAGE_origin, precise) | stage_if(BXW_STAGE_order, true),
+        [BXW_PHASE_HIERARCHY] = stage_if(BXW_STAGE_sah, plan->builder == BXW_BUILDER_SAH) |
+                                stage_if(BXW_STAGE_lbvh, !ploc && (wide || plan->improve)) |
+                                stage_if(BXW_STAGE_ploc, ploc && plan->radius <= PLOC_KEPT) |
+                                stage_if(BXW_STAGE_ploc_rounds, ploc && plan->radius > PLOC_KEPT) |
+                                stage_if(BXW_STAGE_layered, compact) |
+                                stage_if(BXW_STAGE_lbvh_layout, binary && !restructures),
+        [BXW_PHASE_IMPROVE] = stage_if(BXW_STAGE_reinsert, plan->improve) |
+                              stage_if(BXW_STAGE_budget, plan->improve && wide),
+        [BXW_PHASE_LAYOUT] = stage_if(BXW_STAGE_flatten, binary && restructures) |
+                             stage_if(BXW_STAGE_lbvh_layout, binary && restructures) |
+                             stage_if(BXW_STAGE_collapse, wide) |
+                             stage_if(BXW_STAGE_records, wide) |
+                             stage_if(BXW_STAGE_keep, !plan->borrow && (precise || compact)),
     };
+    return stages[phase];
+}
+
+// Queues stages for the job if there is one, and otherwise for the many.
+static bool queue(bxw_call *call, const bxw_build_job *job, bxw_many_job many) {
     const bxw_backend *backend = call->context->backend;
-    bool going = !phase_ms || backend->wait(call);
-    for (size_t k = 0; k < BXW_LENGTH(steps) && going; k++) {
-        if (!steps[k].wanted) {
-            continue;
-        }
-        const double start = phase_ms ? now_ms() : 0;
-        going = many ? backend->stage_many(call, steps[k].stage, many, count)
-                     : backend->stage(call, steps[k].stage, job);
-        if (going && phase_ms) {
-            going = backend->wait(call);
-            phase_ms[steps[k].phase] += now_ms() - start;
-        }
+    bool going = job || !many.stages || backend->build_many(call, &many);
+    for (; job && many.stages && going; many.stages &= many.stages - 1) {
+        going = backend->stage(call, (bxw_stage)bxw_lowest_bit(many.stages), job);
     }
     return going;
 }
 
+static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, bool precise,
+                double *phase_ms) {
+    const bxw_backend *backend = call->context->backend;
+    bool going = !phase_ms || backend->wait(call);
+    for (bxw_phase phase = 0; phase < BXW_PHASE_COUNT && going; phase++) {
+        many.stages |= stages_of(&many.plan, precise, phase);
+        if (phase_ms && many.stages) {
+            const double start = now_ms();
+            going = queue(call, job, many) && backend->wait(call);
+            phase_ms[phase] += now_ms() - start;
+            many.stages = 0;
+        }
+    }
+    return going && queue(call, job, many);
+}
+
+size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const bxw_site *site) {
+    bxw_build_job job = {.plan = *plan};
+    return site_divide_scratch(site, context->backend->team_parts(context, site->count), &job);
+}
+
+bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms) {
+    bxw_build_job job;
+    site_build_job(plan, site, call->context->backend->team_parts(call->context, site->count),
+                   &job);
+    return run(call, &job, (bxw_many_job){.plan = *plan}, site->precise, phase_ms);
+}
+
+bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool precise, double *phase_ms) {
+    return run(call, NULL, many, precise, phase_ms);
+}
+
 const uint32_t *bxw_order_points(bxw_call *call, bxw_array points, uint32_t count,
                                  const bxw_vec64 *origin) {
+    const bxw_context *context = call->context;
     bxw_build_job job = {.count = count, .mesh.origin = origin, .points = points};
-    for (bxw_arena arena = {0}; bxw_arena_pass(call, &arena, NULL, BXW_MEMORY_DEVICE);) {
-        bxw_divide_scratch(call->context, NULL, count, &job, &arena);
-    }
-    return call->status == BXW_OK && call->context->backend->stage(call, BXW_STAGE_order, &job)
-               ? job.items
-               : NULL;
+    bxw_site site = {.count = count};
+    site.scratch =
+        bxw_scratch(call, BXW_MEMORY_DEVICE, bxw_scratch_bytes(context, &job.plan, &site));
+    site_divide_scratch(&site, context->backend->team_parts(context, count), &job);
+    return site.scratch && context->backend->stage(call, BXW_STAGE_order, &job) ? job.items : NULL;
 }

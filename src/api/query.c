@@ -66,9 +66,9 @@ static bool run_chunk(bxw_call *call, const query *request, int64_t first, int64
 static void run(bxw_call *call, const query *request) {
     const bxw_tree *tree = request->tree;
     bxw_batch *batch = request->batch;
-    batch->layout = tree->job->plan.layout;
+    batch->layout = tree->store->plan.layout;
     batch->tree = bxw_tree_view_of(tree);
-    batch->precise = tree->vertex_type == BXW_FLOAT64 || request->precise_input;
+    batch->precise = tree->site->precise || request->precise_input;
     bool going = check(call, request);
     for (int64_t first = 0; going && first < request->count; first += CHUNK_ROWS) {
         const int64_t rest = request->count - first;
@@ -131,7 +131,7 @@ bxw_status bxw_tree_occluded(bxw_context *context, const bxw_tree *tree, const b
 
 static bool search_points(bxw_call *call, const query *request) {
     bxw_point_job job = *(const bxw_point_job *)request->batch;
-    if (job.batch.count >= ORDER_MIN_POINTS && request->tree->job->count >= ORDER_MIN_FACES) {
+    if (job.batch.count >= ORDER_MIN_POINTS && request->tree->site->count >= ORDER_MIN_FACES) {
         job.order =
             bxw_order_points(call, job.positions, job.batch.count, job.batch.tree.mesh.origin);
         if (!job.order) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/tree.h"
+#include "build/site.h"
 
 struct bxw_workspace {
     bxw_context *context;
@@ -9,22 +10,17 @@ struct bxw_workspace {
 };
 
 static bool make_room(bxw_call *call, bxw_tree *tree) {
-    const size_t limit = bxw_node_limit(tree);
-    return tree->node_capacity >= limit || bxw_move_nodes(call, tree, limit);
-}
-
-static size_t scratch_bytes(const bxw_context *context, const bxw_tree *tree, uint32_t count) {
-    bxw_build_job job = *tree->job;
-    bxw_arena arena = {0};
-    bxw_divide_scratch(context, tree, count, &job, &arena);
-    return arena.used;
+    const size_t limit = site_node_limit(&tree->store->plan, tree->site->face_capacity);
+    return bxw_tree_node_capacity(tree) >= limit || bxw_tree_move_nodes(call, tree, limit);
 }
 
 static bxw_workspace *make_workspace(bxw_call *call, bxw_tree *tree) {
     bxw_workspace draft = {.context = call->context};
+    bxw_site fullest = *tree->site;
+    fullest.count = fullest.face_capacity;
     if (!bxw_allocate(call, &draft.handle, BXW_MEMORY_HOST, sizeof draft) ||
         !bxw_allocate(call, &draft.scratch, BXW_MEMORY_DEVICE,
-                      scratch_bytes(call->context, tree, tree->face_capacity)) ||
+                      bxw_scratch_bytes(call->context, &tree->store->plan, &fullest)) ||
         !make_room(call, tree)) {
         bxw_release(call->context, draft.scratch);
         bxw_release(call->context, draft.handle);
@@ -75,27 +71,25 @@ static char *find_scratch(bxw_call *call, const bxw_workspace *workspace, size_t
 
 static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry,
                     const bxw_workspace *workspace) {
-    if (!bxw_geometry_check(call, &tree->job->plan, geometry) ||
+    const bxw_plan *plan = &tree->store->plan;
+    bxw_site site = *tree->site;
+    if (!bxw_geometry_check(call, plan, geometry) ||
         !bxw_geometry_check_type(call, tree, geometry) ||
-        !check_room(call, "face", geometry->face_count, tree->face_capacity) ||
-        !check_room(call, "vertex", geometry->vertex_count, tree->vertex_capacity)) {
+        !check_room(call, "face", geometry->face_count, site.face_capacity) ||
+        !check_room(call, "vertex", geometry->vertex_count, site.vertex_capacity)) {
         return false;
     }
-    const uint32_t count = (uint32_t)geometry->face_count;
-    bxw_arena arena = {
-        .base = find_scratch(call, workspace, scratch_bytes(call->context, tree, count))};
-    bxw_mesh mesh = tree->job->mesh;
-    if (!arena.base || !bxw_geometry_open(call, geometry, &mesh) || !make_room(call, tree)) {
+    site.count = (uint32_t)geometry->face_count;
+    site.scratch = find_scratch(call, workspace, bxw_scratch_bytes(call->context, plan, &site));
+    if (!site.scratch || !bxw_geometry_open(call, geometry, &site.mesh) || !make_room(call, tree)) {
         return false;
     }
-    tree->job->count = count;
-    tree->job->mesh = mesh;
-    bxw_divide_scratch(call->context, tree, count, tree->job, &arena);
-    const bool queued = bxw_run_build(call, tree->job, NULL, 1, NULL);
-    bxw_geometry_close(tree);
-    memset(tree->phase_ms, 0, sizeof tree->phase_ms);
-    return queued && (!bxw_geometry_is_foreign(call->context, geometry) ||
-                      call->context->backend->wait(call));
+    site.nodes = tree->site->nodes;
+    *tree->site = site;
+    tree->timed = false;
+    return bxw_run_build(call, plan, &site, NULL) &&
+           (!bxw_geometry_is_foreign(call->context, geometry) ||
+            call->context->backend->wait(call));
 }
 
 bxw_status bxw_tree_rebuild(bxw_context *context, bxw_tree *tree, const bxw_geometry *geometry,

@@ -15,7 +15,8 @@ static bool refit_nodes(bxw_call *call, const bxw_build_job *job) {
 
 static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry) {
     const bxw_backend *backend = call->context->backend;
-    bxw_build_job job = *tree->job;
+    bxw_build_job job = bxw_tree_job(tree);
+    const bxw_array indices = job.mesh.indices;
     if (geometry->vertex_count != job.mesh.vertex_count) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT,
                         "a refit needs the %" PRIu32 " vertices of the build, not %" PRId64,
@@ -26,12 +27,11 @@ static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry) 
         !bxw_geometry_open(call, geometry, &job.mesh)) {
         return false;
     }
-    job.mesh.indices = tree->job->mesh.indices;
+    job.mesh.indices = indices;
     job.refits = true;
     job.kept_indices = NULL;
-    job.team = tree->refit_team;
     if (job.plan.borrow) {
-        tree->job->mesh = job.mesh;
+        tree->site->mesh = job.mesh;
     }
     return (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) &&
            refit_nodes(call, &job) &&
@@ -49,7 +49,7 @@ bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertice
 }
 
 static void measure(bxw_call *call, const bxw_tree *tree, double *factor) {
-    bxw_build_job job = *tree->job;
+    bxw_build_job job = bxw_tree_job(tree);
     unsigned long long built = 0;
     unsigned long long present = 0;
     job.stage = bxw_scratch(call, BXW_MEMORY_DEVICE, sizeof present);

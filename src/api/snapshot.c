@@ -1,6 +1,7 @@
 #include "api/snapshot.h"
 
 #include "api/views.h"
+#include "build/site.h"
 
 // A failure is left in the call.
 static const void *fetch(bxw_call *call, const void *source, size_t bytes) {
@@ -26,26 +27,26 @@ static void fetch_rows(bxw_call *call, bxw_array *array, int64_t rows) {
 }
 
 bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snapshot) {
-    const bxw_build_job *job = tree->job;
-    const bool compact = job->plan.layout == BXW_LAYOUT_COMPACT;
-    snapshot->layout = job->plan.layout;
-    snapshot->node_count = tree->node_capacity;
-    snapshot->record_count = compact ? tree->node_capacity : job->count;
+    const bxw_build_job job = bxw_tree_job(tree);
+    const bool compact = job.plan.layout == BXW_LAYOUT_COMPACT;
+    snapshot->layout = job.plan.layout;
+    snapshot->node_count = bxw_tree_node_capacity(tree);
+    snapshot->record_count = compact ? snapshot->node_count : job.count;
     snapshot->view = (bxw_tree_view){
-        .nodes = fetch(call, job->nodes, tree->node_capacity * bxw_node_bytes(job->plan.layout)),
-        .records = fetch(call, job->records, job->count * sizeof *job->records),
-        .faces = fetch(call, job->faces, job->count * sizeof *job->faces),
+        .nodes = fetch(call, job.nodes, snapshot->node_count * site_node_bytes(job.plan.layout)),
+        .records = fetch(call, job.records, job.count * sizeof *job.records),
+        .faces = fetch(call, job.faces, job.count * sizeof *job.faces),
         .grid = &snapshot->header.grid,
     };
     if (compact) {
         bxw_mesh *mesh = &snapshot->view.mesh;
-        *mesh = job->mesh;
+        *mesh = job.mesh;
         mesh->origin = mesh->origin ? &snapshot->header.origin : NULL;
         fetch_rows(call, &mesh->vertices, mesh->vertex_count);
-        fetch_rows(call, &mesh->indices, job->count);
+        fetch_rows(call, &mesh->indices, job.count);
     }
     return call->status == BXW_OK &&
-           bxw_copy_now(call, &snapshot->header, job->header, sizeof *job->header);
+           bxw_copy_now(call, &snapshot->header, job.header, sizeof *job.header);
 }
 
 bool bxw_snapshot_has_node(const bxw_snapshot *snapshot, uint32_t node) {

@@ -69,8 +69,8 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
                         kinds[binding->kind].names);
     }
     const int64_t column_stride = binding->columns > 1 ? view.column_stride : bytes;
-    if ((uintptr_t)view.data % (uintptr_t)bytes || view.row_stride % bytes ||
-        column_stride % bytes) {
+    if (((uintptr_t)view.data | (uintptr_t)view.row_stride | (uintptr_t)column_stride) &
+        (uintptr_t)(bytes - 1)) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT,
                         "%s is not aligned: its address and strides must be multiples of %" PRId64
                         " bytes",

@@ -59,9 +59,38 @@ BXW_SHARED bxw_box shared_box_read(bxw_shared_box bounds) {
         bxw_vec_make(-ordinal_float(words[3]), -ordinal_float(words[4]), -ordinal_float(words[5])));
 }
 
-// Looks first, because most boxes change nothing and a load is cheaper than an atomic.
-BXW_SHARED void shared_box_merge(bxw_shared_box *bounds, bxw_box box) {
-    const bxw_shared_box other = shared_box_make(box);
+// If all the lanes of a warp that are here have the same box to grow, the first takes the others'
+// shares and they get false. Thousands of atomics on one word would each wait their turn.
+BXW_SHARED bool shared_box_pool(const bxw_shared_box *bounds, bxw_shared_box *share,
+                                uint32_t *count) {
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    const uint32_t lanes = __activemask();
+    int same = 0;
+    __match_all_sync(lanes, (unsigned long long)bounds, &same);
+    if (same) {
+        BXW_UNROLL
+        for (int k = 0; k < 6; k++) {
+            share->words[k] = __reduce_min_sync(lanes, share->words[k]);
+        }
+        *count = __reduce_add_sync(lanes, *count);
+    }
+    return !same || threadIdx.x % 32 == bxw_lowest_bit(lanes);
+#else
+    return bounds && share && count;
+#endif
+}
+
+// Adds a box to `bounds`, and `count` to `total` unless that is NULL. It looks first, because most
+// boxes change nothing and a load is cheaper than an atomic.
+BXW_SHARED void shared_box_merge(bxw_shared_box *bounds, bxw_box box, uint32_t *total,
+                                 uint32_t count) {
+    bxw_shared_box other = shared_box_make(box);
+    if (!shared_box_pool(bounds, &other, &count)) {
+        return;
+    }
+    if (total) {
+        atomic_add(total, count);
+    }
     bxw_shared_box seen;
     BXW_UNROLL
     for (int k = 0; k < 6; k++) {

@@ -46,8 +46,7 @@ BXW_SHARED bxw_binary_child binary_leaf_at(const bxw_build_job *job, uint32_t pl
 }
 
 BXW_SHARED float binary_box_area(const bxw_build_job *job, bxw_box box) {
-    const float *factor = &job->header->length_factor;
-    return bxw_box_scaled_area(box, BXW_DEVICE_OR_HOST(__ldg(factor), *factor));
+    return bxw_box_scaled_area(box, job->header->length_factor);
 }
 
 BXW_SHARED float binary_area(const bxw_build_job *job, bxw_binary_child child) {

@@ -46,7 +46,7 @@ BXW_SHARED void flatten_adopt_step(const bxw_build_job *job, const void *shared,
 // A tree beyond the depth limit is dropped for the one of the order that it started from.
 TEAM_FUNCTION void flatten_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     const flatten_state state = flatten_divide(&arena, job->count);
     TEAM_DO(team, flag_reset_step, NULL, 1);
     TEAM_DO(team, flatten_place_step, &state, job->count);

@@ -79,11 +79,30 @@ typedef struct bxw_build_job {
     char *stage;     // which each stage divides as it likes
 } bxw_build_job;
 
+// See site.h.
+typedef struct bxw_site {
+    bxw_mesh mesh; // the caller's: during a build, or for as long as the tree borrows it
+    char *data, *scratch;
+    void *nodes; // NULL if they are part of the data
+    bxw_report *report;
+    uint32_t count, face_capacity, vertex_capacity;
+    uint16_t parts; // of the team that refits it
+    bool precise;   // the vertices are float64
+} bxw_site;
+
+// Small meshes, to be built side by side. The sites are in device memory.
+typedef struct bxw_many_job {
+    bxw_plan plan;
+    const bxw_site *sites;
+    uint32_t count;
+    uint32_t stages; // a bit each
+} bxw_many_job;
+
 // Divides memory into arrays. With a NULL base it only counts the bytes.
 typedef struct bxw_arena {
     char *base;
     size_t used;
-    int passes; // see bxw_arena_pass
+
 } bxw_arena;
 
 BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
@@ -95,21 +114,22 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
 
 #define ARENA_TAKE(arena, type, count) ((type *)arena_take(arena, sizeof(type) * (size_t)(count)))
 
-// The stages of builds and refits: X(name, GPU threads an item, whether it waits for its team).
+// The stages in the order that they run: X(name, GPU threads an item, whether it waits for its
+// team).
 #define BXW_BUILD_STAGES(X)                                                                        \
     X(origin, 1, true)                                                                             \
     X(order, 1, true)                                                                              \
     X(sah, 1, true)                                                                                \
     X(lbvh, 1, false)                                                                              \
-    X(lbvh_layout, 1, false)                                                                       \
     X(ploc, 1, false)                                                                              \
     X(ploc_rounds, 1, true)                                                                        \
+    X(layered, 1, true)                                                                            \
     X(reinsert, 1, true)                                                                           \
-    X(flatten, 1, true)                                                                            \
     X(budget, 1, false)                                                                            \
+    X(flatten, 1, true)                                                                            \
+    X(lbvh_layout, 1, false)                                                                       \
     X(collapse, 2, true)                                                                           \
     X(records, 1, false)                                                                           \
-    X(layered, 1, true)                                                                            \
     X(keep, 1, false)
 
 #define BXW_REFIT_STAGES(X)                                                                        \

@@ -223,7 +223,7 @@ BXW_SHARED void layered_finish(const bxw_build_job *job, const layered_state *st
 TEAM_FUNCTION void layered_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     layered_state state;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     layered_divide(&state, &arena, job->count);
     state.is_new = true;
     layered_fit_leaves(team, &state);

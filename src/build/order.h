@@ -145,7 +145,8 @@ BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shar
     const bxw_link run = order_run(job, state, place);
     if (run.count >= ORDER_MIN_RUN) {
         shared_box_merge(&state->runs[run.first / ORDER_MIN_RUN],
-                         bxw_box_extend(bxw_box_empty(), state->centres[job->items[place]]));
+                         bxw_box_extend(bxw_box_empty(), state->centres[job->items[place]]), NULL,
+                         0);
     }
 }
 
@@ -199,7 +200,7 @@ TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *
 TEAM_FUNCTION void order_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     order_state state;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     order_divide(&state, &arena, job->count);
     TEAM_EACH(team, flag_reset_step, NULL, ORDER_ROUNDS);
     state.grid = morton_grid_make(order_key_bounds(team, &state));

@@ -238,7 +238,7 @@ TEAM_FUNCTION void ploc_rounds_until(const bxw_team *team, ploc_round_state *sta
 
 TEAM_FUNCTION void ploc_rounds_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     ploc_round_state state = ploc_round_divide(&arena, job->count);
     TEAM_DO(team, ploc_leaf_step, &state, job->count);
     ploc_rounds_until(team, &state, PLOC_FEW);

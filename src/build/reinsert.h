@@ -176,7 +176,7 @@ BXW_SHARED void reinsert_fit_step(const bxw_build_job *job, const void *unused, 
 
 TEAM_FUNCTION void reinsert_stage(const bxw_team *team) {
     const uint32_t count = team->job->count;
-    bxw_arena arena = {team->job->stage, 0, 0};
+    bxw_arena arena = {team->job->stage, 0};
     for (reinsert_state state = reinsert_divide(&arena, count); state.pass < REINSERT_PASSES;
          state.pass++) {
         TEAM_DO(team, reinsert_unlock_step, &state, 2 * count);

@@ -10,6 +10,8 @@
 #include "build/binary.h"
 #include "build/sah_small.h"
 
+enum { SAH_ROW = BXW_DEVICE_OR_HOST(32, 1) };
+
 // A node of more than SAH_SMALL faces that is being split. It is kept at first / SAH_SMALL, and its
 // bins from 3 * (first / 4), so the memory is linear in the faces whatever the bin count.
 typedef struct sah_node {
@@ -148,7 +150,7 @@ BXW_SHARED void sah_centres_step(const bxw_build_job *job, const void *shared, u
         for (uint32_t place = run.first; place < run.first + run.count; place++) {
             centres = bxw_box_extend(centres, bxw_box_centre(bxw_binary_box(state->faces[place])));
         }
-        shared_box_merge(&node->centres, centres);
+        shared_box_merge(&node->centres, centres, NULL, 0);
         const uint32_t end =
             bxw_umin(run.first + run.count - range.first, sah_bin_count(job, range));
         for (uint32_t bin = 3 * (run.first - range.first); bin < 3 * end; bin++) {
@@ -167,16 +169,15 @@ BXW_SHARED void sah_add(sah_bin *bin, bxw_box box, uint32_t count, bool alone) {
         }
         bin->count += count;
     } else {
-        shared_box_merge(&bin->box, box);
-        atomic_add(&bin->count, count);
+        shared_box_merge(&bin->box, box, &bin->count, count);
     }
 }
 
-// Takes one axis of one chunk.
+// Takes one axis of one chunk. A warp's worth of chunks in a row take the same axis.
 BXW_SHARED void sah_bin_step(const bxw_build_job *job, const void *shared, uint32_t index) {
     const sah_state *state = (const sah_state *)shared;
-    const int axis = (int)(index % 3);
-    SAH_EACH_RUN(run, job, state, index / 3) {
+    const int axis = (int)(index / SAH_ROW % 3);
+    SAH_EACH_RUN(run, job, state, (index / (3 * SAH_ROW) * SAH_ROW) + (index % SAH_ROW)) {
         const uint32_t node = state->faces[run.first].count;
         const sah_grid grid = sah_grid_of(job, state, node);
         const bool alone = run.count == state->nodes[node].range.count;
@@ -298,7 +299,7 @@ TEAM_FUNCTION void sah_level(const bxw_team *team, sah_state *state) {
     const uint32_t count = team->job->count;
     const uint32_t chunks = divide_up(count, TEAM_CHUNK);
     TEAM_DO(team, sah_centres_step, state, chunks);
-    TEAM_DO(team, sah_bin_step, state, 3 * chunks);
+    TEAM_DO(team, sah_bin_step, state, 3 * SAH_ROW * divide_up(chunks, SAH_ROW));
     TEAM_DO(team, sah_sweep_step, state, 3 * sah_node_count(count));
     TEAM_DO(team, sah_side_step, state, chunks);
     // Only differences within a node are read, so what other places hold does not matter.
@@ -317,7 +318,7 @@ TEAM_FUNCTION void sah_level(const bxw_team *team, sah_state *state) {
 // Nodes that are still open at the deepest level keep their joints by position.
 TEAM_FUNCTION void sah_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     sah_state state = sah_divide(&arena, job->count);
     TEAM_EACH(team, flag_reset_step, NULL, BXW_FLAG_COUNT);
     TEAM_EACH(team, sah_clear_step, &state, sah_node_count(job->count));

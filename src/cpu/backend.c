@@ -104,7 +104,7 @@ const bxw_backend bxw_cpu_backend = {
     .wait = ready,
     .team_parts = team_parts,
     .stage = bxw_cpu_stage,
-    .stage_many = bxw_cpu_stage_many,
+    .build_many = bxw_cpu_build_many,
     .rays = rays,
     .points = points,
 };

@@ -1,5 +1,5 @@
 // Runs the stages of builds and refits on the CPU.
-#include "build/stages.h"
+#include "build/site.h"
 #include "cpu/cpu.h"
 
 // Going left to right, a cluster in a left seat waits on a stack for the sibling that comes next.
@@ -79,7 +79,7 @@ static void ploc_reduce(const bxw_build_job *job, const ploc_climb_state *climb_
 
 static void ploc_task(const void *argument, uint32_t first, uint32_t end) {
     const bxw_build_job *job = argument;
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     const ploc_climb_state state = ploc_climb_divide(&arena, job->count);
     while (first < end && !ploc_is_border(job, first)) {
         first++;
@@ -111,22 +111,20 @@ bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
     return true;
 }
 
-typedef struct many {
-    bxw_stage stage;
-    const bxw_build_job *jobs;
-} many;
-
 static void many_task(const void *argument, uint32_t first, uint32_t end) {
-    const many *work = argument;
+    const bxw_many_job *many = argument;
     bxw_pool alone;
     bxw_pool_open(&alone, 1);
     for (uint32_t index = first; index < end; index++) {
-        programs[work->stage](&(bxw_team){&work->jobs[index], &alone});
+        bxw_build_job job;
+        site_build_job(&many->plan, &many->sites[index], 1, &job);
+        for (uint32_t stages = many->stages; stages; stages &= stages - 1) {
+            programs[bxw_lowest_bit(stages)](&(bxw_team){&job, &alone});
+        }
     }
 }
 
-bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs,
-                        uint32_t count) {
-    bxw_pool_run(bxw_cpu_pool(call->context), many_task, &(many){stage, jobs}, count, 1);
+bool bxw_cpu_build_many(bxw_call *call, const bxw_many_job *many) {
+    bxw_pool_run(bxw_cpu_pool(call->context), many_task, many, many->count, 1);
     return true;
 }

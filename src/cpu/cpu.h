@@ -27,6 +27,6 @@ static inline bxw_pool *bxw_cpu_pool(const bxw_context *context) {
 enum { BXW_CPU_GRAIN = 4096 };
 
 bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
-bool bxw_cpu_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs, uint32_t count);
+bool bxw_cpu_build_many(bxw_call *call, const bxw_many_job *many);
 
 #endif

@@ -36,7 +36,7 @@ static void bounds_range(const void *argument, uint32_t first, uint32_t end) {
     for (uint32_t index = first; index < end; index++) {
         bounds = bxw_box_union(bounds, work.box_step(work.job, work.state, index));
     }
-    shared_box_merge(work.bounds, bounds);
+    shared_box_merge(work.bounds, bounds, NULL, 0);
 }
 
 bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state,

@@ -180,7 +180,7 @@ const bxw_backend bxw_cuda_backend = {
     .wait = wait,
     .team_parts = team_parts,
     .stage = bxw_cuda_stage,
-    .stage_many = bxw_cuda_stage_many,
+    .build_many = bxw_cuda_build_many,
     .rays = bxw_cuda_rays,
     .points = bxw_cuda_points,
 };

@@ -107,8 +107,7 @@ bool launch_each(bxw_call *call, const Job *job, uint32_t count) {
 }
 
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
-bool bxw_cuda_stage_many(bxw_call *call, bxw_stage stage, const bxw_build_job *jobs,
-                         uint32_t count);
+bool bxw_cuda_build_many(bxw_call *call, const bxw_many_job *many);
 bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job);
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job);
 

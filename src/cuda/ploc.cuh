@@ -87,7 +87,7 @@ TEAM_FUNCTION void ploc_stage(const bxw_team *team) {
     if (team_leads(team)) {
         binary_begin(job);
     }
-    bxw_arena arena = {job->stage, 0, 0};
+    bxw_arena arena = {job->stage, 0};
     const ploc_climb_state state = ploc_climb_divide(&arena, job->count);
     for (uint32_t first = team_thread(team) - warp_lane(); first < job->count;
          first += team_size(team)) {

@@ -1,4 +1,4 @@
-// A stable radix sort of keys and items that runs inside a team of full-size blocks. Part of
+// A stable radix sort of keys and items that runs inside a team. Part of
 // team.cuh.
 //
 // A library sort is a series of launches from the host. Inside a kernel, a small sort saves their
@@ -8,15 +8,13 @@
 
 constexpr uint32_t SORT_BITS = 8;
 constexpr uint32_t SORT_DIGITS = 1U << SORT_BITS;
-constexpr uint32_t SORT_WARPS = TEAM_THREADS / WARP;
 constexpr uint32_t SORT_DEPTH = 7; // keys a thread in one tile: as many as shared memory stages
-constexpr uint32_t SORT_TILE = SORT_DEPTH * TEAM_THREADS;
 
-struct sort_shared {
+template <uint32_t THREADS> struct sort_shared {
     uint32_t places[SORT_DIGITS]; // where this block's next key of each digit goes
     uint32_t starts[SORT_DIGITS + 1];
-    uint16_t warp_counts[SORT_WARPS][SORT_DIGITS];
-    uint32_t staged[SORT_TILE];
+    uint16_t warp_counts[THREADS / WARP][SORT_DIGITS];
+    uint32_t staged[SORT_DEPTH * THREADS];
 };
 
 // One digit of the sort, as one block sees it.
@@ -33,7 +31,7 @@ TEAM_FUNCTION uint32_t sort_digit(const sort_pass &pass, uint32_t key) {
 }
 
 // Turns a count for each digit into where each digit starts.
-TEAM_FUNCTION void sort_scan_starts(sort_shared &shared) {
+template <uint32_t THREADS> TEAM_FUNCTION void sort_scan_starts(sort_shared<THREADS> &shared) {
     constexpr uint32_t EACH = SORT_DIGITS / WARP;
     __syncthreads();
     if (threadIdx.x < WARP) {
@@ -57,21 +55,21 @@ TEAM_FUNCTION void sort_scan_starts(sort_shared &shared) {
     __syncthreads();
 }
 
-TEAM_FUNCTION void sort_count(const sort_pass &pass, sort_shared &shared) {
+template <uint32_t THREADS>
+TEAM_FUNCTION void sort_count(const sort_pass &pass, sort_shared<THREADS> &shared) {
     if (threadIdx.x < SORT_DIGITS) {
         shared.places[threadIdx.x] = shared.starts[threadIdx.x] = 0;
     }
     __syncthreads();
-    for (uint32_t tile = pass.first + threadIdx.x; tile < pass.end; tile += SORT_TILE) {
+    for (uint32_t tile = pass.first + threadIdx.x; tile < pass.end; tile += SORT_DEPTH * THREADS) {
         uint32_t keys[SORT_DEPTH];
         BXW_UNROLL
         for (uint32_t k = 0; k < SORT_DEPTH; k++) {
-            keys[k] =
-                tile + (k * TEAM_THREADS) < pass.end ? pass.keys[tile + (k * TEAM_THREADS)] : 0;
+            keys[k] = tile + (k * THREADS) < pass.end ? pass.keys[tile + (k * THREADS)] : 0;
         }
         BXW_UNROLL
         for (uint32_t k = 0; k < SORT_DEPTH; k++) {
-            if (tile + (k * TEAM_THREADS) < pass.end) {
+            if (tile + (k * THREADS) < pass.end) {
                 atomicAdd(&shared.places[sort_digit(pass, keys[k])], 1U);
             }
         }
@@ -85,8 +83,9 @@ TEAM_FUNCTION void sort_count(const sort_pass &pass, sort_shared &shared) {
 }
 
 // Every block sums all blocks' counts for itself, which is quicker than one more wait for the grid.
-TEAM_FUNCTION void sort_find_places(const sort_pass &pass, sort_shared &shared) {
-    constexpr uint32_t PARTS = TEAM_THREADS / SORT_DIGITS;
+template <uint32_t THREADS>
+TEAM_FUNCTION void sort_find_places(const sort_pass &pass, sort_shared<THREADS> &shared) {
+    constexpr uint32_t PARTS = THREADS / SORT_DIGITS;
     constexpr uint32_t BATCH = 12;
     const uint32_t digit = threadIdx.x % SORT_DIGITS;
     uint32_t total = 0;
@@ -130,12 +129,12 @@ TEAM_FUNCTION uint32_t sort_warp_rank(uint16_t *counts, uint32_t digit) {
 }
 
 // Turns the warps' counts into those of the warps before, and finds the digits' starts in the tile.
-TEAM_FUNCTION void sort_scan_warps(sort_shared &shared) {
+template <uint32_t THREADS> TEAM_FUNCTION void sort_scan_warps(sort_shared<THREADS> &shared) {
     __syncthreads();
     if (threadIdx.x < SORT_DIGITS) {
         uint32_t sum = 0;
         BXW_UNROLL
-        for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
+        for (uint32_t warp = 0; warp < THREADS / WARP; warp++) {
             const uint32_t count = shared.warp_counts[warp][threadIdx.x];
             shared.warp_counts[warp][threadIdx.x] = static_cast<uint16_t>(sum);
             sum += count;
@@ -146,9 +145,10 @@ TEAM_FUNCTION void sort_scan_warps(sort_shared &shared) {
 }
 
 // Sorts a tile in shared memory first, so that each digit's keys go out side by side.
-TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared, uint32_t tile) {
-    const uint32_t size = bxw_umin(pass.end - tile, SORT_TILE);
-    const uint32_t depth = (size + TEAM_THREADS - 1) / TEAM_THREADS;
+template <uint32_t THREADS>
+TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared<THREADS> &shared, uint32_t tile) {
+    const uint32_t size = bxw_umin(pass.end - tile, SORT_DEPTH * THREADS);
+    const uint32_t depth = (size + THREADS - 1) / THREADS;
     const uint32_t own = (threadIdx.x / WARP * WARP * depth) + warp_lane();
     uint32_t keys[SORT_DEPTH];
     uint32_t items[SORT_DEPTH];
@@ -183,7 +183,7 @@ TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared, uint32_
     uint32_t targets[SORT_DEPTH];
     BXW_UNROLL
     for (uint32_t k = 0; k < SORT_DEPTH; k++) {
-        const uint32_t rank = threadIdx.x + (k * TEAM_THREADS);
+        const uint32_t rank = threadIdx.x + (k * THREADS);
         targets[k] = 0;
         if (rank < size) {
             const uint32_t key = shared.staged[rank];
@@ -205,16 +205,17 @@ TEAM_FUNCTION void sort_tile(const sort_pass &pass, sort_shared &shared, uint32_
     __syncthreads();
     BXW_UNROLL
     for (uint32_t k = 0; k < SORT_DEPTH; k++) {
-        if (threadIdx.x + (k * TEAM_THREADS) < size) {
-            pass.sorted_items[targets[k]] = shared.staged[threadIdx.x + (k * TEAM_THREADS)];
+        if (threadIdx.x + (k * THREADS) < size) {
+            pass.sorted_items[targets[k]] = shared.staged[threadIdx.x + (k * THREADS)];
         }
     }
 }
 
 // The number of passes is even, so the result is where the input was.
-TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2],
-                             uint32_t *const items[2], uint32_t count) {
-    __shared__ sort_shared shared;
+template <uint32_t THREADS>
+TEAM_FUNCTION void sort_all(const bxw_team *team, uint32_t *const keys[2], uint32_t *const items[2],
+                            uint32_t count) {
+    __shared__ sort_shared<THREADS> shared;
     const bxw_link share = team_share(team, count);
     sort_pass pass = {
         team, keys[0], items[0], keys[1], items[1], share.first, share.first + share.count, 0};
@@ -222,12 +223,21 @@ TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2],
         sort_count(pass, shared);
         team_wait(team);
         sort_find_places(pass, shared);
-        for (uint32_t tile = pass.first; tile < pass.end; tile += SORT_TILE) {
+        for (uint32_t tile = pass.first; tile < pass.end; tile += SORT_DEPTH * THREADS) {
             sort_tile(pass, shared, tile);
         }
         team_wait(team);
         pass = {team,       pass.sorted_keys, pass.sorted_items, pass.keys,
                 pass.items, pass.first,       pass.end,          pass.shift + SORT_BITS};
+    }
+}
+
+TEAM_FUNCTION void team_sort(const bxw_team *team, uint32_t *const keys[2],
+                             uint32_t *const items[2], uint32_t count) {
+    if (team->threads == TEAM_THREADS) {
+        sort_all<TEAM_THREADS>(team, keys, items, count);
+    } else {
+        sort_all<EACH_THREADS>(team, keys, items, count);
     }
 }
 

@@ -12,6 +12,7 @@ constexpr uint32_t TEAM_CHUNK = 8;
 struct bxw_team {
     const bxw_build_job *job;
     uint32_t block, block_count;
+    uint32_t threads; // of a block, as a constant
 };
 
 TEAM_FUNCTION uint32_t team_thread(const bxw_team *team) {
@@ -35,7 +36,7 @@ TEAM_FUNCTION void team_wait(const bxw_team *team) {
 }
 
 TEAM_FUNCTION bool team_narrow(const bxw_team *team, bxw_team *few) {
-    *few = {team->job, 0, 1};
+    *few = {team->job, 0, 1, team->threads};
     return team->block == 0;
 }
 

@@ -34,6 +34,10 @@ BXW_SHARED uint32_t bxw_layout_width(bxw_layout layout) {
     return layout == BXW_LAYOUT_BINARY ? 2 : wide;
 }
 
+BXW_SHARED bool bxw_layout_is_wide(bxw_layout layout) {
+    return layout == BXW_LAYOUT_WIDE4 || layout == BXW_LAYOUT_WIDE8;
+}
+
 BXW_SHARED uint32_t bxw_layout_code_words(bxw_layout layout) {
     return layout == BXW_LAYOUT_WIDE8 ? 2 : bxw_layout_width(layout);
 }
