@@ -253,6 +253,36 @@ static bool apply(const option_spec *spec, const char *text, command_options *op
     return true;
 }
 
+// The library's message starts with the field that it refuses; the user knows it by its option.
+static bool refuse_build(const char *message) {
+    static const char *const names[][2] = {
+        {"search_radius", "radius"},    {"bin_count", "bins"},
+        {"max_leaf_size", "leaf-size"}, {"cost_limit", "cost-limit"},
+        {"group_size", "group-size"},   {"fixed_groups", "fixed-groups"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t length = strlen(names[i][0]);
+        if (strncmp(message, names[i][0], length) == 0) {
+            return FAIL("--%s%s", names[i][1], message + length);
+        }
+    }
+    return FAIL("%s", message);
+}
+
+// The library alone knows which options go together. An empty mesh asks it before any file is read;
+// a failure of another kind is left for the command to meet.
+static bool check_build(const bxw_build_options *build) {
+    bxw_context *context = NULL;
+    bxw_tree *tree = NULL;
+    bxw_error error;
+    bool refused =
+        bxw_context_create(NULL, &context, NULL) == BXW_OK &&
+        bxw_tree_build(context, &(bxw_geometry){0}, build, &tree, &error) == BXW_ERROR_ARGUMENT;
+    bxw_tree_destroy(tree);
+    bxw_context_destroy(context);
+    return !refused || refuse_build(error.message);
+}
+
 static bool take_operands(const command *chosen, int count, char **operands,
                           command_options *options) {
     if (count < chosen->min_operands || count > chosen->max_operands) {
@@ -300,5 +330,6 @@ bool options_parse(const command *chosen, int count, char **arguments, command_o
         return FAIL("--export writes CSV, so it goes with neither --json nor --compare");
     }
     return options->help || options->version ||
-           take_operands(chosen, count - optind, arguments + optind, options);
+           (take_operands(chosen, count - optind, arguments + optind, options) &&
+            (!options->custom_build || check_build(&options->build)));
 }

@@ -113,18 +113,19 @@ class Options(CommandTest):
             with self.subTest(arguments):
                 self.assert_fails(arguments.split(), message, status=2)
 
-    def test_the_library_names_the_valid_build_options(self):
-        for options, pattern in [
-            ("--builder=ploc --radius=65", r"\b64\b"),
-            ("--builder=sah --bins=129", r"\b128\b"),
-            ("--layout=binary --leaf-size=17", r"\b16\b"),
-            ("--builder=layered --group-size=9", r"\b8\b"),
-            ("--builder=lbvh --bins=8", "sah"),
-            ("--builder=sah --layout=compact", "layered|binary"),
+    def test_a_bad_build_option_is_named_before_any_file_is_read(self):
+        for options, message in [
+            ("--builder=ploc --radius=65", "--radius is 65; it must be from 1 to 64"),
+            ("--builder=sah --bins=129", "--bins is 129; it must be from 2 to 128"),
+            ("--layout=binary --leaf-size=17", "--leaf-size is 17; it must be from 1 to 16"),
+            ("--builder=layered --group-size=9", "--group-size is 9; it must be from 2 to 8"),
+            ("--cost-limit=inf", "--cost-limit is inf; it must be finite"),
+            ("--builder=lbvh --bins=8", "--bins is for builder sah"),
+            ("--fixed-groups", "--fixed-groups is for builder layered"),
+            ("--builder=sah --layout=compact", "it makes binary, wide4 and wide8"),
         ]:
             with self.subTest(options):
-                log = self.run_boxwood("info", "cube.ply", *options.split(), status=1).stderr
-                self.assertRegex(log, f"^boxwood: cannot build the tree: .*({pattern})")
+                self.assert_fails(["info", "missing.ply", *options.split()], message, status=2)
 
     def test_every_command_has_help(self):
         overview = self.run_boxwood("--help").stdout
