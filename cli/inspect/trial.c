@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DRAWS_PER_QUERY = 3, GPU_RUNS = 3 };
+enum { DRAWS_PER_QUERY = 3, TIMED_RUNS = 3 };
 
 // A GPU needs a large batch to fill it. A CPU's takes some tens of milliseconds.
 static const struct {
@@ -110,10 +110,11 @@ void trial_free(trial *batch) {
     free(batch->expected);
 }
 
-// The fastest run counts, since a GPU's first also loads the layout's kernel.
+// The fastest run counts: a GPU's first also loads the layout's kernel, and any one of a CPU's can
+// lose a core to another program.
 bool trial_time(const trial *batch, const mesh_scene *scene, double *rate) {
     *rate = 0;
-    for (int run = 0; run < (scene->device.kind == BXW_DEVICE_CPU ? 1 : GPU_RUNS); run++) {
+    for (int run = 0; run < TIMED_RUNS; run++) {
         memset(batch->answers, 0xff, (size_t)batch->count * sizeof(float));
         double start = now();
         if (!answer(batch, scene, batch->answers)) {
