@@ -18,14 +18,14 @@ static const struct {
     const char *name;
     bxw_build_options options;
 } trees[] = {
-    {"ploc:wide8", {MEDIUM(PLOC, WIDE8)}},
-    {"lbvh:binary", {MEDIUM(LBVH, BINARY)}},
+    {"lbvh:wide8", {MEDIUM(LBVH, WIDE8)}}, // the default
+    {"ploc:binary", {MEDIUM(PLOC, BINARY)}},
     {"sah:wide4", {MEDIUM(SAH, WIDE4)}},
     {"layered:compact", {MEDIUM(LAYERED, COMPACT)}},
+    {"lbvh:binary", {MEDIUM(LBVH, BINARY)}},
     {"lbvh:wide4", {MEDIUM(LBVH, WIDE4)}},
-    {"lbvh:wide8", {MEDIUM(LBVH, WIDE8)}},
-    {"ploc:binary", {MEDIUM(PLOC, BINARY)}},
     {"ploc:wide4", {MEDIUM(PLOC, WIDE4)}},
+    {"ploc:wide8", {MEDIUM(PLOC, WIDE8)}},
     {"sah:binary", {MEDIUM(SAH, BINARY)}},
     {"sah:wide8", {MEDIUM(SAH, WIDE8)}},
     {"ploc:binary:radius24", {MEDIUM(PLOC, BINARY), .search_radius = 24}},
