@@ -23,6 +23,8 @@ SCENE_SETS = {
 }
 DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
 STUDY_SCENES = {"choose": ["smaller"], "keys": ["dragon"], "many": [], "huge": []}
+# The timing program's other options change the trees, so their times are not the recorded cells.
+RECORDED_OPTIONS = {"--workloads", "--faces", "--runs", "--threads"}
 NO_EMBREE = (
     "No CPU peer: only boxwood_bench_embree has one, and it is built where Embree 4 is found. "
     "Install Embree 4, or micromamba so that `make bench` can fetch it."
@@ -33,7 +35,9 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("program", type=Path, help="boxwood_bench or boxwood_bench_embree")
     parser.add_argument("--device", choices=DEFAULT_SCENES, help="default: each that is there")
-    parser.add_argument("--meshes", type=Path, default=Path("../shared/meshes"))
+    parser.add_argument(
+        "--meshes", type=Path, default=Path("../shared/meshes"), help="a folder of NAME.ply[.xz]"
+    )
     parser.add_argument("--cache", type=Path, default=Path("build/scenes"), help="for the scenes")
     parser.add_argument(
         "--scenes",
@@ -42,7 +46,12 @@ def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     )
     parser.add_argument("--study", choices=STUDY_SCENES, help="in place of the workloads")
     parser.add_argument("--results", type=Path, help="write the TSV files to this folder")
-    return parser.parse_known_args()
+    arguments, options = parser.parse_known_args()
+    names = {word.partition("=")[0] for word in options if word.startswith("--")}
+    if arguments.results and (others := names - RECORDED_OPTIONS):
+        print(f"With {', '.join(sorted(others))}, no results are written.", file=sys.stderr)
+        arguments.results = None
+    return arguments, options
 
 
 def present_devices(program: Path) -> list[str]:
