@@ -122,6 +122,22 @@ TEST(survey_coordinates_keep_their_precision_in_float64) {
     assert_exactly(hit->face, 3);
 }
 
+TEST(a_stray_face_at_zero_costs_survey_coordinates_no_precision) {
+    const format wide = {.real = BXW_FLOAT64, .real_output = BXW_FLOAT64};
+    const mesh cube = unit_cube();
+    mesh shape = mesh_with_room(cube.face_count + 1);
+    for (int face = 0; face < cube.face_count; face++) {
+        add_triangle(&shape, mesh_triangle(&cube, face));
+    }
+    transform_mesh(&shape, 0.125, xyz(500000, 5000000, 100));
+    add_triangle(&shape, mesh_triangle(&cube, 0));
+    query asked = ray(UP, DOWN);
+    asked.origin = xyz(500000.03125, 5000000.0625, 110);
+    const answer *hit = ask_as(build_as(&shape, wide), &(batch){&asked, 1, RAYS}, wide);
+    assert_near(hit->value, 9.875, 1e-13);
+    assert_exactly(hit->face, 3);
+}
+
 TEST(a_ray_from_the_surface_hits_it_unless_it_ignores_the_face) {
     query asked = ray(xyz(0.25, 0.5, 1), UP);
     assert_exactly(cast(unit_cube(), asked).value, 0);
