@@ -60,6 +60,16 @@ TEST_ON(EVERY_TREE, scattering_faces_degrades_a_tree_until_it_is_rebuilt) {
     assert_true(degradation(tree) > 4);
 }
 
+TEST(a_face_that_flies_off_does_not_hide_that_the_others_are_scattered) {
+    const mesh shape = soup(sized(1500, 20000)), scattered = shuffled_mesh(&shape);
+    for (int corner = 0; corner < 3; corner++) {
+        scattered.vertices[corner] = rounded(add(scattered.vertices[corner], xyz(1e4, 1e4, 1e4)));
+    }
+    bxw_tree *tree = build(&shape);
+    refit(tree, &scattered, PLAIN);
+    assert_true(degradation(tree) > 4);
+}
+
 TEST(moving_or_scaling_a_whole_mesh_does_not_degrade_its_tree) {
     static const double factors[] = {1, 3, 1e30, 1e-30};
     const mesh original = sphere(2000);
