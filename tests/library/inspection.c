@@ -165,6 +165,14 @@ TEST(a_float64_tree_exports_boxes_in_the_callers_coordinates) {
     check_export(build_as(&shape, (format){.real = BXW_FLOAT64}), &shape, 1e-6);
 }
 
+TEST(the_bounds_of_a_float64_tree_hold_its_vertices) {
+    mesh shape = unit_cube();
+    transform_mesh(&shape, 1.4, xyz(-0.7, -0.7, -0.7));
+    const bxw_tree_info info = describe(build_as(&shape, (format){.real = BXW_FLOAT64}));
+    assert_true(info.lower[0] <= shape.vertices[0].x);
+    assert_true(info.upper[0] >= shape.vertices[1].x);
+}
+
 TEST(an_empty_tree_exports_no_leaf) {
     const mesh empty = stacked_triangles(0);
     assert_int_equal(export_tree(build(&empty)).info.leaf_count, 0);
