@@ -66,7 +66,7 @@ struct bxw_call {
     bxw_status status;
     bool entered;
     int outer_device;           // the back end's
-    uintptr_t checked_pages[2]; // the latest that check_memory passed, for reals and for integers
+    uintptr_t checked_pages[2]; // likewise
     int block_count;
     bxw_block blocks[BXW_CALL_BLOCKS];
 };

@@ -224,7 +224,7 @@ BXW_API bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geom
 
 // Builds trees[i] over geometries[i], much faster than one by one where the meshes are small. Each
 // is an ordinary tree, but their memory is freed with the last of them. On failure all are NULL,
-// and the message names the mesh.
+// and the message names the mesh. Even if deferred, it waits for the work queued before it.
 BXW_API bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometries,
                                        int64_t count, const bxw_build_options *options,
                                        bxw_tree **trees, bxw_error *error);
@@ -235,8 +235,9 @@ BXW_API bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry 
 BXW_API bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
                                   int64_t vertex_count, bxw_error *error);
 
-// Waits, and gives the area of the tree's nodes over its root's, as a multiple of what that was
-// after the latest build or rebuild. Queries slow down by about this factor.
+// Waits, and gives the area of a typical node over that of a typical face, as a multiple of what
+// that was after the latest build or rebuild. It stays near 1 while refits keep neighbours
+// together. Queries slow down as it grows; at about 2, rebuild.
 BXW_API bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tree, double *factor,
                                         bxw_error *error);
 
@@ -244,8 +245,8 @@ BXW_API bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tr
 // was made for, one rebuild at a time.
 typedef struct bxw_workspace bxw_workspace;
 
-// The first workspace or rebuild of a tree may move its nodes, to give them room for the worst
-// case, so capture a graph only after it.
+// Unless it was built with a capacity, the first workspace or rebuild of a tree may allocate, wait
+// and move its nodes, to give them room for the worst case. Capture a graph only after that.
 BXW_API bxw_status bxw_workspace_create(bxw_context *context, bxw_tree *tree,
                                         bxw_workspace **workspace, bxw_error *error);
 BXW_API void bxw_workspace_destroy(bxw_workspace *workspace);
@@ -322,8 +323,9 @@ BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
 // Any context on the tree's device may query it, from any number of threads. An answer is the least
 // t or distance and, on a tie, the lowest face; it has the same bits on every device. Real arrays
 // are float32 or float64. If the mesh or the query is float64, the winner is computed in double.
-// The search, with its limits, is always in float32. Every output is optional. Arrays may
-// interleave, but no element of an output may be part of another array.
+// The search, with its limits, is always in float32, around an origin near most of the faces. Every
+// output is optional. Arrays may interleave, but no element of an output may be part of another
+// array.
 
 // A ray covers origin + t * direction for t_min <= t <= t_max, and never t < 0. The direction need
 // not have unit length. A ray with a NaN, an infinite coordinate or a zero direction misses.

@@ -35,6 +35,15 @@ static double share(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
+// Float64 vertices were rounded to the nearest float, which may be inwards.
+static bxw_box outwards(const survey *state, bxw_box box) {
+    const float margin = bxw_max(bxw_magnitude(box.lower), bxw_magnitude(box.upper)) * 0x1p-23F;
+    const bxw_vec step = bxw_vec_make(margin, margin, margin);
+    return state->tree.precise && !bxw_box_is_empty(box)
+               ? bxw_box_make(bxw_subtract(box.lower, step), bxw_add_scaled(box.upper, step, 1))
+               : box;
+}
+
 static void store_box(const survey *state, bxw_box box, double lower[3], double upper[3]) {
     for (int axis = 0; axis < 3; axis++) {
         const double origin = bxw_component64(state->tree.header.origin, axis);
@@ -160,10 +169,11 @@ static bool survey_row(survey *state, row self, bxw_box *box) {
                         : !survey_node(state, self.link.first, below, box)) {
         return false;
     }
-    export_row(state, self, *box, first_child, first_place);
+    const bxw_box reported = outwards(state, *box);
+    export_row(state, self, reported, first_child, first_place);
     state->level_sizes[self.level]++;
-    state->weighted_area += area(*box) * bxw_umax(self.link.count, 1);
-    info->level_areas[self.level] += area(*box);
+    state->weighted_area += area(reported) * bxw_umax(self.link.count, 1);
+    info->level_areas[self.level] += area(reported);
     info->leaf_count += self.link.count != 0;
     info->node_count += self.link.count == 0;
     info->depth = bxw_imax(info->depth, self.link.count ? 0 : below.level);
@@ -214,6 +224,7 @@ static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
         !survey_tree(state, &bounds)) {
         return false;
     }
+    bounds = outwards(state, bounds);
     state->root_area = area(bounds);
     info->sah_cost = share(state->weighted_area, state->root_area);
     store_box(state, bounds, info->lower, info->upper);

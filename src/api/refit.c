@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/tree.h"
+#include "build/mean.h"
 
 static bool refit_nodes(bxw_call *call, const bxw_build_job *job) {
     const bxw_backend *backend = call->context->backend;
@@ -50,13 +51,15 @@ bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertice
 
 static void measure(bxw_call *call, const bxw_tree *tree, double *factor) {
     bxw_build_job job = bxw_tree_job(tree);
-    unsigned long long built = 0;
-    unsigned long long present = 0;
+    bxw_header header;
+    bxw_sizes present;
     job.stage = bxw_scratch(call, BXW_MEMORY_DEVICE, sizeof present);
     if (job.stage && call->context->backend->stage(call, BXW_STAGE_area, &job) &&
         bxw_copy_now(call, &present, job.stage, sizeof present) &&
-        bxw_copy_now(call, &built, &job.header->built_area, sizeof built)) {
-        *factor = built ? (double)present / (double)built : 1;
+        bxw_copy_now(call, &header, job.header, sizeof header)) {
+        const bxw_sizes built = header.built_sizes;
+        *factor = exp2(2 * (mean_growth(built.nodes, present.nodes) -
+                            mean_growth(built.faces, present.faces)));
     }
 }
 

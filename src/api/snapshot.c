@@ -30,6 +30,7 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
     const bxw_build_job job = bxw_tree_job(tree);
     const bool compact = job.plan.layout == BXW_LAYOUT_COMPACT;
     snapshot->layout = job.plan.layout;
+    snapshot->precise = tree->site->precise;
     snapshot->node_count = bxw_tree_node_capacity(tree);
     snapshot->record_count = compact ? snapshot->node_count : job.count;
     snapshot->view = (bxw_tree_view){

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-enum { PAGE_BITS = 21 };
-
 #define TYPE(name) (1U << BXW_##name)
 
 static const struct {
@@ -47,14 +45,7 @@ static bool check_memory(bxw_call *call, const bxw_binding *binding) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in neither host nor device memory",
                         binding->name);
     }
-    // Asking the driver about each of thousands of small arrays would take longer than their build.
-    // It maps device memory in whole pages of 2 MiB.
-    const uintptr_t page =
-        ((uintptr_t)view.data >> PAGE_BITS << 2 | (uintptr_t)view.memory << 1) + 1;
-    uintptr_t *checked = &call->checked_pages[binding->kind == BXW_KIND_REAL];
-    const bool known = *checked == page;
-    *checked = page;
-    return known || context->backend->check_memory(call, binding->name, view.data, view.memory);
+    return context->backend->check_memory(call, binding->name, view.data, view.memory);
 }
 
 bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows) {

@@ -8,6 +8,10 @@ BXW_SHARED uint32_t atomic_peek(const uint32_t *word) {
     return BXW_DEVICE_OR_HOST(*word, __atomic_load_n(word, __ATOMIC_RELAXED));
 }
 
+BXW_SHARED unsigned long long atomic_peek64(const unsigned long long *word) {
+    return BXW_DEVICE_OR_HOST(__ldcg(word), __atomic_load_n(word, __ATOMIC_RELAXED));
+}
+
 BXW_SHARED uint32_t atomic_add(uint32_t *word, uint32_t value) {
     return BXW_DEVICE_OR_HOST(atomicAdd(word, value),
                               __atomic_fetch_add(word, value, __ATOMIC_RELAXED));

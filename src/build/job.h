@@ -27,11 +27,21 @@ typedef struct bxw_report {
     unsigned long long node_count;            // of a wide tree
 } bxw_report;
 
+// Sums of logarithms; see mean.h.
+typedef struct bxw_mean {
+    unsigned long long sum, count;
+} bxw_mean;
+
+typedef struct bxw_sizes {
+    bxw_mean nodes, faces;
+} bxw_sizes;
+
 // What the device finds out during a build, and keeps.
 typedef struct bxw_header {
     bxw_compact_grid grid;
     bxw_vec64 origin;
-    unsigned long long built_area; // see area.h; 0 until the first refit
+    bxw_sizes built_sizes;
+    bool measured; // by the first refit
     // Builders scale lengths by this, which keeps areas within the range of floats at any scale.
     float length_factor;
     // Wide nodes follow each other level by level from the root, and compact ones run back layer by
@@ -61,6 +71,7 @@ typedef struct bxw_build_job {
     uint32_t *faces;
     void *kept_vertices; // packed, in the mesh's type
     uint32_t *kept_indices;
+    void *origin_scratch; // part of a float64 tree, so that a refit allocates nothing
 
     // The binary tree that every builder but the layered one makes. In the binary layout these are
     // the tree's own.

@@ -8,6 +8,7 @@
 #include <float.h>
 
 #include "boxwood/detail/children.h"
+#include "build/mean.h"
 #include "build/team.h"
 
 // Groups are chosen within windows of up to 32 nodes, a thread each.
@@ -68,16 +69,19 @@ BXW_SHARED bxw_compact_node layered_union(bxw_compact_node node, bxw_compact_nod
     return node;
 }
 
-// With the grid's longest side as the unit.
+BXW_SHARED float layered_side(uint32_t axis, float cell) {
+    return (float)((axis >> 16) - (axis & 0xffffU)) * cell;
+}
+
+BXW_SHARED bxw_vec layered_size(bxw_vec cell, bxw_compact_node node) {
+    return bxw_vec_make(layered_side(node.axes[0], cell.x), layered_side(node.axes[1], cell.y),
+                        layered_side(node.axes[2], cell.z));
+}
+
+// With the grid's longest cell as the unit.
 BXW_SHARED float layered_area(const bxw_compact_grid *grid, bxw_compact_node node) {
-    float size[3];
-    const bxw_vec cell = bxw_tame(grid->cell);
-    BXW_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        size[axis] = (float)((node.axes[axis] >> 16) - (node.axes[axis] & 0xffffU)) *
-                     bxw_component(cell, axis);
-    }
-    return bxw_compact_is_empty(node) ? 0 : (size[0] * (size[1] + size[2])) + (size[1] * size[2]);
+    const bxw_vec size = layered_size(bxw_tame(grid->cell), node);
+    return bxw_compact_is_empty(node) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
 }
 
 BXW_SHARED bxw_box layered_face_box(const bxw_build_job *job, const void *unused, uint32_t face) {
@@ -93,6 +97,9 @@ BXW_SHARED void layered_leaf_step(const bxw_build_job *job, const void *shared, 
     bxw_compact_node node =
         layered_empty(state->is_new ? BXW_LEAF | job->items[place] : leaf->link);
     const bxw_box box = layered_face_box(job, NULL, node.link & BXW_LINK_INDEX);
+    if (state->is_new && (node.link & BXW_LINK_INDEX) % mean_stride(job->count) == 0) {
+        mean_add(&job->header->built_sizes.faces, box);
+    }
     const bxw_vec lower = bxw_subtract(box.lower, state->grid.origin);
     const bxw_vec upper = bxw_subtract(box.upper, state->grid.origin);
     const float cells = BXW_COMPACT_CELLS;

@@ -169,7 +169,8 @@ BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, u
 
 // Begins the tree's header, now that the bounds of the centres are known.
 BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
-    job->header->built_area = 0;
+    job->header->measured = false;
+    memset(&job->header->built_sizes, 0, sizeof(bxw_sizes));
     const float reach = bxw_max(bxw_magnitude(bounds.lower), bxw_magnitude(bounds.upper));
     job->header->length_factor =
         bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);

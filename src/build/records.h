@@ -13,23 +13,6 @@ TEAM_FUNCTION void records_stage(const bxw_team *team) {
     TEAM_EACH(team, records_step, NULL, team->job->count);
 }
 
-// Gives a record its new positions, and returns its box.
-BXW_SHARED bxw_box records_move(const bxw_build_job *job, uint32_t index) {
-    bxw_record record = job->records[index];
-    bxw_record_move(&record, &job->mesh);
-    job->records[index] = record;
-    return bxw_record_box(&record);
-}
-
-BXW_SHARED void records_move_step(const bxw_build_job *job, const void *unused, uint32_t record) {
-    (void)unused;
-    records_move(job, record);
-}
-
-TEAM_FUNCTION void move_stage(const bxw_team *team) {
-    TEAM_EACH(team, records_move_step, NULL, team->job->count);
-}
-
 BXW_SHARED void keep_vertex_step(const bxw_build_job *job, const void *unused, uint32_t vertex) {
     (void)unused;
     if (job->mesh.origin) {

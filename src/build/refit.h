@@ -3,11 +3,28 @@
 #define BOXWOOD_BUILD_REFIT_H
 
 #include "build/area.h"
-#include "build/records.h"
+
+// Gives a record its new positions, and returns its box.
+BXW_SHARED bxw_box refit_move(const bxw_build_job *job, uint32_t index) {
+    bxw_record record = job->records[index];
+    bxw_record_move(&record, &job->mesh);
+    job->records[index] = record;
+    return bxw_record_box(&record);
+}
+
+BXW_SHARED void refit_move_step(const bxw_build_job *job, const void *unused, uint32_t record) {
+    (void)unused;
+    area_before_move(job, record);
+    refit_move(job, record);
+}
+
+TEAM_FUNCTION void move_stage(const bxw_team *team) {
+    TEAM_EACH(team, refit_move_step, NULL, team->job->count);
+}
 
 BXW_SHARED void refit_binary_step(const bxw_build_job *job, const void *unused, uint32_t record) {
     (void)unused;
-    binary_fit(job, record, records_move(job, record), true);
+    binary_fit(job, record, refit_move(job, record), true);
 }
 
 TEAM_FUNCTION void refit_binary_stage(const bxw_team *team) {

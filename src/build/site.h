@@ -48,7 +48,8 @@ BXW_SHARED size_t site_divide_tree(const bxw_site *site, bxw_build_job *job) {
     job->records = ARENA_TAKE(&arena, bxw_record, compact ? 0 : count);
     job->faces = ARENA_TAKE(&arena, uint32_t, compact ? 0 : count);
     // Enough for the bounds that a refit takes.
-    job->team = (uint32_t *)ARENA_TAKE(&arena, bxw_box, compact || site->precise ? site->parts : 0);
+    job->team = (uint32_t *)ARENA_TAKE(&arena, bxw_box, compact ? site->parts : 0);
+    job->origin_scratch = ARENA_TAKE(&arena, origin_state, site->precise);
     if (layout == BXW_LAYOUT_BINARY) {
         job->binary = (bxw_binary_node *)job->nodes;
         job->items = job->faces;

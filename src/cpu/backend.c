@@ -77,7 +77,8 @@ static bool copy(bxw_call *call, void *target, const void *source, size_t bytes)
 }
 
 static uint32_t team_parts(const bxw_context *context, uint32_t count) {
-    return bxw_umin((count / BXW_CPU_GRAIN) + 1, (uint32_t)bxw_cpu_pool(context)->thread_count);
+    (void)context; // a workspace serves any number of threads
+    return bxw_umin((count / BXW_CPU_GRAIN) + 1, BXW_POOL_MAX_THREADS);
 }
 
 static bool rays(bxw_call *call, const struct bxw_ray_job *job) {

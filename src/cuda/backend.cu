@@ -134,6 +134,13 @@ void close_context(bxw_context *context) {
 }
 
 bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_memory memory) {
+    // Asking the driver about each of thousands of small arrays would take longer than their build.
+    // It maps device memory in whole pages of 2 MiB.
+    const uintptr_t page = (reinterpret_cast<uintptr_t>(pointer) >> 21) + 1;
+    uintptr_t *checked = call->checked_pages;
+    if (memory == BXW_MEMORY_DEVICE && (page == checked[0] || page == checked[1])) {
+        return true;
+    }
     cudaPointerAttributes attributes;
     if (!bxw_cuda_check(call, cudaPointerGetAttributes(&attributes, pointer),
                         "looking up an array")) {
@@ -143,6 +150,10 @@ bool check_memory(bxw_call *call, const char *name, const void *pointer, bxw_mem
     if (memory == BXW_MEMORY_HOST ? on_device : attributes.type == cudaMemoryTypeUnregistered) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is in %s memory, but its view says %s memory",
                         name, on_device ? "device" : "host", on_device ? "host" : "device");
+    }
+    if (on_device) {
+        checked[1] = checked[0];
+        checked[0] = page;
     }
     const int index = call->context->options.device.index;
     return !on_device || attributes.device == index ||

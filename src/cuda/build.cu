@@ -50,10 +50,12 @@ struct stage_kernel {
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
     static const stage_kernel kernels[] = {BXW_BUILD_STAGES(LIST_KERNEL)
                                                BXW_REFIT_STAGES(LIST_KERNEL)};
+    const uint32_t items =
+        bxw_umax(job->count, stage == BXW_STAGE_keep ? job->mesh.vertex_count / 8 : 0);
     const stage_kernel chosen = kernels[stage];
     const uint32_t threads = threads_of(chosen.waits);
     const uint32_t blocks =
-        blocks_for(static_cast<uint64_t>(job->count) * chosen.threads_an_item, threads);
+        blocks_for(static_cast<uint64_t>(items) * chosen.threads_an_item, threads);
     const uint32_t limit = chosen.waits ? gpu_of(call->context)->multiprocessor_count : blocks;
     return launch(call, chosen.kernel, *job, bxw_umin(blocks, limit), threads, chosen.waits);
 }

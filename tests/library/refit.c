@@ -56,7 +56,8 @@ TEST_ON(EVERY_TREE, scattering_faces_degrades_a_tree_until_it_is_rebuilt) {
     refit(tree, &other, PLAIN);
     rebuild(tree, &other, PLAIN, NULL);
     assert_near(degradation(tree), 1, 1e-4);
-    refit(tree, &scattered, PLAIN);
+    const mesh other_scattered = shuffled_mesh(&other);
+    refit(tree, &other_scattered, PLAIN);
     assert_true(degradation(tree) > 4);
 }
 

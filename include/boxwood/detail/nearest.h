@@ -28,26 +28,54 @@ BXW_SHARED int32_t bxw_nearest_key(bxw_layout layout, const bxw_children *childr
     return (bxw_float_rank(squared) & ~7) | (int32_t)slot;
 }
 
-// A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
-BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point) {
+// The likeliest child of a node for a guess.
+typedef struct bxw_nearest_lead {
+    int32_t key;
+    bxw_link link;
+    bxw_branch rivals; // inner children that are too small for the node's bytes to tell apart
+} bxw_nearest_lead;
+
+BXW_SHARED bxw_nearest_lead bxw_nearest_lead_of(bxw_layout layout, const bxw_tree_view *tree,
+                                                uint32_t node, bxw_vec point) {
     // Among boxes that hold the point, or nearly, the one centred on it is the better bet.
     const float centre_weight = 1.0F / 32;
-    bxw_link link = {0, 0};
-    while (!link.count) {
-        bxw_children children;
-        bxw_children_load(layout, &children, tree, link.first, point);
-        if (!children.present) {
+    bxw_children children;
+    bxw_children_load(layout, &children, tree, node, point);
+    const float cell = bxw_max3(children.unit[0], children.unit[1], children.unit[2]);
+    const int32_t blur =
+        layout == BXW_LAYOUT_WIDE8 ? bxw_float_rank(cell * cell * centre_weight * 4) : -1;
+    int32_t least = INT32_MAX;
+    uint32_t blurred = 0;
+    BXW_EACH_SLOT
+    for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
+        const int32_t key = bxw_nearest_key(layout, &children, slot, centre_weight);
+        least = bxw_imin(least, children.present & bxw_slot_bits(slot) ? key : INT32_MAX);
+        blurred |= key <= blur ? bxw_slot_bits(slot) : 0;
+    }
+    const uint32_t slot = (uint32_t)least & 7U;
+    const bxw_nearest_lead lead = {
+        least, bxw_children_link(layout, &children, slot & (bxw_layout_width(layout) - 1)),
+        bxw_children_branch(layout, &children, blurred & children.present & ~bxw_slot_bits(slot))};
+    return lead;
+}
+
+// A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
+// Beside a far outlier the rest of a mesh shares one cell, and the next level decides.
+BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point) {
+    bxw_nearest_lead best = {0, {0, 0}, {0, 0}};
+    while (!best.link.count) {
+        bxw_branch rivals = best.rivals;
+        uint32_t node = best.link.first;
+        for (best.key = INT32_MAX; node != BXW_NONE;
+             node = rivals.bits ? bxw_branch_take_any(layout, &rivals) : BXW_NONE) {
+            const bxw_nearest_lead lead = bxw_nearest_lead_of(layout, tree, node, point);
+            best = lead.key < best.key ? lead : best;
+        }
+        if (best.key == INT32_MAX) {
             return BXW_NONE;
         }
-        int32_t least = INT32_MAX;
-        BXW_EACH_SLOT
-        for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
-            const int32_t key = bxw_nearest_key(layout, &children, slot, centre_weight);
-            least = bxw_imin(least, children.present & bxw_slot_bits(slot) ? key : INT32_MAX);
-        }
-        link = bxw_children_link(layout, &children, (uint32_t)least & 7U);
     }
-    return link.first;
+    return best.link.first;
 }
 
 // The children of a node that may hold a face within the bound.
