@@ -18,8 +18,9 @@ function(boxwood_objects name)
 endfunction()
 
 boxwood_objects(boxwood_core
-  api/build.c api/call.c api/context.c api/geometry.c api/inspect.c api/pipeline.c
-  api/plan.c api/query.c api/rebuild.c api/refit.c api/snapshot.c api/tree.c api/views.c
+  api/batch.c api/build.c api/call.c api/context.c api/geometry.c api/inspect.c api/pattern.c
+  api/pipeline.c api/plan.c api/points.c api/rays.c api/rebuild.c api/refit.c api/scene.c
+  api/scene_build.c api/single.c api/snapshot.c api/tree.c api/views.c
   cpu/backend.c cpu/build.c cpu/pool.c cpu/team.c)
 set(objects $<TARGET_OBJECTS:boxwood_core>)
 
@@ -40,7 +41,7 @@ endforeach()
 add_library(boxwood_portable INTERFACE)
 target_sources(boxwood_portable INTERFACE ${objects})
 target_link_libraries(boxwood_portable INTERFACE boxwood_options Threads::Threads m)
-set(cuda_sources backend.cu build.cu points.cu rays.cu)
+set(cuda_sources backend.cu build.cu casts.cu closest.cu points.cu rays.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(BOXWOOD_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

@@ -6,15 +6,15 @@
 #ifndef BOXWOOD_BOXWOOD_H
 #define BOXWOOD_BOXWOOD_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "boxwood/detail/platform.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#ifdef __GNUC__
+#if defined(__CUDACC_RTC__)
+#define BXW_API __host__
+#elif defined(__GNUC__)
 #define BXW_API __attribute__((visibility("default")))
 #else
 #define BXW_API
@@ -22,10 +22,13 @@ extern "C" {
 
 #define BXW_VERSION "0.1.0"
 
-// The most faces, and the most vertices, in one tree.
+// The most in one tree. A quad counts as two faces, and a radius as a vertex.
 #define BXW_MAX_FACES ((int64_t)1 << 30)
 #define BXW_MAX_COMPACT_FACES ((int64_t)500000000)
 #define BXW_MAX_VERTICES (((int64_t)1 << 32) - 1)
+#define BXW_MAX_GEOMETRIES (1 << 27)
+// The most instances between a query and a face; see scene.h.
+#define BXW_MAX_NESTING 4
 // The largest coordinate. A build refuses a larger one; to a refit or a query it is infinite.
 #define BXW_MAX_COORDINATE 1e36
 
@@ -132,13 +135,34 @@ BXW_API bxw_view bxw_device_view(const void *data, bxw_type type, int columns);
 
 // ---- Trees
 
-// A triangle mesh. A face with a NaN or infinite vertex is inactive: no query finds it until a
-// refit makes it finite.
+// What a face is, and how many vertices it has. Solids are met at their surface, also from inside.
+typedef enum bxw_shape {
+    BXW_SHAPE_TRIANGLES,  // 3
+    BXW_SHAPE_QUADS,      // 4: (a, b, c, d) is the triangles (a, b, d) and (c, d, b)
+    BXW_SHAPE_SPHERES,    // 1, and a radius
+    BXW_SHAPE_CAPSULES,   // 2, and a radius: a segment, for distances, if that is 0
+    BXW_SHAPE_POINTS,     // 1; no ray hits a point
+    BXW_SHAPE_BOXES,      // 2: the lower and the upper corner
+    BXW_SHAPE_PROCEDURAL, // 2: a box around what the user's code defines; only for single.h and
+                          // device.h
+} bxw_shape;
+
+enum {
+    BXW_OPAQUE = 1,    // the `accept` hook of single.h is not asked
+    BXW_ONE_SIDED = 2, // rays hit only the front, or the outside
+};
+
+// Faces of one shape. A face with a NaN or infinite vertex, a negative radius or reversed corners
+// is inactive: no query finds it until a refit makes it valid.
 typedef struct bxw_geometry {
     bxw_view vertices; // (vertex_count, 3), float32 or float64
     int64_t vertex_count;
-    bxw_view indices; // (face_count, 3), any integer type; absent: face i is 3i, 3i + 1, 3i + 2
+    // (face_count, vertices of a face), any integer type; absent: the vertices in order
+    bxw_view indices;
     int64_t face_count;
+    bxw_shape shape;
+    uint32_t flags;
+    bxw_view radii; // (face_count) real
 } bxw_geometry;
 
 // Quality, builder and layout change speed and size, never an answer.
@@ -179,12 +203,18 @@ BXW_API const char *bxw_builder_name(bxw_builder builder);
 BXW_API const char *bxw_layout_name(bxw_layout layout);
 BXW_API const char *bxw_phase_name(bxw_phase phase);
 
+typedef enum bxw_pairing { BXW_PAIRING_AUTO, BXW_PAIRING_OFF, BXW_PAIRING_ON } bxw_pairing;
+
 // A number left at 0 takes its default. An option that the builder or layout has no use for is an
 // error.
 typedef struct bxw_build_options {
     bxw_quality quality; // HIGH also improves the tree of a builder named here, but for LAYERED
     bxw_builder builder; // AUTO: chosen by the quality and the layout
     bxw_layout layout;   // AUTO: chosen by the quality and the builder
+
+    // Not compact. Triangles that share an edge and lie within 31 faces are ordered, and by sah
+    // split, as one. AUTO is on for sah, which it makes faster.
+    bxw_pairing pairing;
 
     int search_radius; // ploc: 1 to 64 neighbours on each side
     int bin_count;     // sah: 2 to 128
@@ -194,8 +224,9 @@ typedef struct bxw_build_options {
     float cost_limit;
     int group_size;    // layered: at most 2 to 8 children a node
     bool fixed_groups; // layered: always that many, in place of ending a group at a jump
-    // Compact: use the caller's arrays in place of a copy. They must be in the device's memory, and
-    // stay unchanged until the tree is destroyed, or a refit or rebuild replaces them.
+    // Compact, for one geometry of triangles: use its arrays in place of a copy. They must be in
+    // the device's memory, and stay unchanged until the tree is destroyed, or a refit or rebuild
+    // replaces them.
     bool borrow;
 
     // Bounds to lay the keys over, in place of the mesh's own. Faces outside them cost speed alone.
@@ -222,6 +253,11 @@ BXW_API bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geom
                                   const bxw_build_options *options, bxw_tree **tree,
                                   bxw_error *error);
 
+// Builds one tree over several geometries. Results name each by its index here.
+BXW_API bxw_status bxw_tree_build_joined(bxw_context *context, const bxw_geometry *geometries,
+                                         int64_t count, const bxw_build_options *options,
+                                         bxw_tree **tree, bxw_error *error);
+
 // Builds trees[i] over geometries[i], much faster than one by one where the meshes are small. Each
 // is an ordinary tree, but their memory is freed with the last of them. On failure all are NULL,
 // and the message names the mesh. Even if deferred, it waits for the work queued before it.
@@ -235,9 +271,16 @@ BXW_API bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry 
 BXW_API bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
                                   int64_t vertex_count, bxw_error *error);
 
+// The same for all the geometries of a tree. It reads their vertices, vertex counts and radii
+// alone, and an absent array stays as it is.
+BXW_API bxw_status bxw_tree_refit_joined(bxw_context *context, bxw_tree *tree,
+                                         const bxw_geometry *geometries, int64_t count,
+                                         bxw_error *error);
+
 // Waits, and gives the area of a typical node over that of a typical face, as a multiple of what
 // that was after the latest build or rebuild. It stays near 1 while refits keep neighbours
-// together. Queries slow down as it grows; at about 2, rebuild.
+// together. Queries slow down as it grows; at about 2, rebuild. A scene gives that of its worst
+// world.
 BXW_API bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tree, double *factor,
                                         bxw_error *error);
 
@@ -251,13 +294,17 @@ BXW_API bxw_status bxw_workspace_create(bxw_context *context, bxw_tree *tree,
                                         bxw_workspace **workspace, bxw_error *error);
 BXW_API void bxw_workspace_destroy(bxw_workspace *workspace);
 
-// Builds the tree again in its own memory, with the options and the vertex type of its build and
-// any counts within its capacity. Faults in the geometry are kept for bxw_tree_check. With arrays
-// in the device's memory it does not wait, and given a workspace (which may be NULL) it does not
-// allocate. If it fails, the tree is as it was. No other call may use the tree meanwhile.
+// Builds the tree again in its own memory, with the options, shape, flags and vertex type of its
+// build and any counts within its capacity. Faults in the geometry are kept for bxw_tree_check.
+// With arrays in the device's memory it does not wait, and given a workspace (which may be NULL) it
+// does not allocate. If it fails, the tree is as it was. No other call may use the tree meanwhile.
 BXW_API bxw_status bxw_tree_rebuild(bxw_context *context, bxw_tree *tree,
                                     const bxw_geometry *geometry, bxw_workspace *workspace,
                                     bxw_error *error);
+
+BXW_API bxw_status bxw_tree_rebuild_joined(bxw_context *context, bxw_tree *tree,
+                                           const bxw_geometry *geometries, int64_t count,
+                                           bxw_workspace *workspace, bxw_error *error);
 
 // Waits, and reports a fault in the geometry that a deferred build or a rebuild was given.
 BXW_API bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bxw_error *error);
@@ -275,9 +322,15 @@ typedef struct bxw_tree_info {
     bxw_device device;
     bxw_builder builder;
     bxw_layout layout;
-    int64_t face_count;
-    int64_t inactive_count; // faces left out for a NaN or infinite vertex
-    int64_t node_count;     // inner nodes
+    int64_t geometry_count;
+    int64_t face_count;     // a quad counts as two
+    int64_t inactive_count; // faces, or a scene's instances
+    int64_t pair_count;
+    // A scene has no geometries, faces, levels or cost of its own, and its bytes leave out its
+    // trees.
+    int64_t instance_count, world_count;
+    int nesting;        // the most instances on the way to a face; 0 unless it is a scene
+    int64_t node_count; // inner nodes
     int64_t leaf_count;
     int64_t bytes;      // all that the tree holds on its device, but for:
     int64_t mesh_bytes; // a compact tree's copy of the mesh's arrays
@@ -301,8 +354,8 @@ BXW_API bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree,
 // Checks that every face is in the tree once, inside all its ancestors, within the depth limit.
 BXW_API bxw_status bxw_tree_validate(bxw_context *context, const bxw_tree *tree, bxw_error *error);
 
-// A tree of any layout as plain host arrays, each optional. All but `faces` have a row for each
-// inner node and leaf, breadth first from the root.
+// A tree of any layout, but no scene, as plain host arrays, each optional. All but `faces` have a
+// row for each inner node and leaf, breadth first from the root.
 typedef struct bxw_tree_arrays {
     int64_t row_capacity, face_capacity; // at least node_count + leaf_count, and face_count
     double (*boxes)[2][3];               // the lower and upper bounds of the active faces below
@@ -312,7 +365,7 @@ typedef struct bxw_tree_arrays {
     // The area of the box around a row and the row before it in its level, over the root's area;
     // 0 for the first. Where it jumps, the order has jumped.
     double *joined_areas;
-    int64_t *faces; // in the order of the leaves, depth first
+    int64_t *faces; // in the order of the leaves, depth first, counting through all geometries
 } bxw_tree_arrays;
 
 BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
@@ -321,31 +374,48 @@ BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
 // ---- Queries
 //
 // Any context on the tree's device may query it, from any number of threads. An answer is the least
-// t or distance and, on a tie, the lowest face; it has the same bits on every device. Real arrays
-// are float32 or float64. If the mesh or the query is float64, the winner is computed in double.
-// The search, with its limits, is always in float32, around an origin near most of the faces. Every
-// output is optional. Arrays may interleave, but no element of an output may be part of another
-// array.
+// t or distance and, on a tie, that of the lowest instance index, geometry and face; it has the
+// same bits on every device. Real arrays are float32 or float64. If the mesh or the query is
+// float64, the winner is computed in double. The search, with its limits, is always in float32,
+// around an origin near most of the faces. Every output is optional. Arrays may interleave, but no
+// element of an output may be part of another array.
+
+// Which instances of a scene a query sees, at every level of nesting. Each is (count) integer.
+typedef struct bxw_selections {
+    bxw_view masks;         // those whose mask shares a bit with this; absent: 255
+    bxw_view worlds;        // those in this world, and those in all; absent: 0
+    bxw_view ignore_groups; // but none of this group; absent: -1, which is no group
+} bxw_selections;
 
 // A ray covers origin + t * direction for t_min <= t <= t_max, and never t < 0. The direction need
 // not have unit length. A ray with a NaN, an infinite coordinate or a zero direction misses.
 typedef struct bxw_rays {
     int64_t count;
-    bxw_view origins;    // (count, 3) real
-    bxw_view directions; // (count, 3) real
-    bxw_view t_min;      // (count) real; absent: 0
-    bxw_view t_max;      // (count) real; absent: infinity
-    bxw_view ignore;     // (count) integer: a face that the ray passes through, or -1
+    bxw_view origins;         // (count, 3) real
+    bxw_view directions;      // (count, 3) real
+    bxw_view t_min;           // (count) real; absent: 0
+    bxw_view t_max;           // (count) real; absent: infinity
+    bxw_view ignore;          // (count) integer: a face that the ray passes through, or -1
+    bxw_view ignore_geometry; // (count) integer: that face's; absent: 0
+    bxw_view ignore_instance; // (count, nesting) integer: likewise; absent, or -1: any
+    bxw_selections selections;
 } bxw_rays;
 
-// The hit point is (1 - u - v) * a + u * b + v * c for a face (a, b, c).
+// The hit point is (1 - u - v) * a + u * b + v * c for a triangle (a, b, c). On a quad, u runs from
+// a to b and v from a to d; on a capsule, u runs along the axis. A solid's normal points outwards.
+// In a scene, points and normals are in the scene's frame, and a mirrored instance keeps its
+// outside.
 typedef struct bxw_hits {
-    bxw_view t;      // (count) real; a miss is infinity
-    bxw_view face;   // (count) int32 or int64; a miss is -1
-    bxw_view uv;     // (count, 2) real; a miss is 0
-    bxw_view normal; // (count, 3) real: (b - a) x (c - a) at unit length; 0 for a miss or no area
-    bxw_view front;  // (count) uint8: 1 if the ray runs against the normal, else 0
-    bxw_view steps;  // (count) int32 or int64: nodes and faces visited, which depends on the tree
+    bxw_view t;        // (count) real; a miss is infinity
+    bxw_view face;     // (count) int32 or int64; a miss is -1
+    bxw_view uv;       // (count, 2) real; a miss is 0
+    bxw_view normal;   // (count, 3) real: (b - a) x (c - a) at unit length; 0 for a miss or no area
+    bxw_view front;    // (count) uint8: 1 if the ray runs against the normal, else 0
+    bxw_view steps;    // (count) int32 or int64: nodes and faces visited, which depends on the tree
+    bxw_view geometry; // (count) int32 or int64; a miss is -1
+    // (count, nesting) int32 or int64: the ids of the instances, outermost first, and then -1. It
+    // has one column for a tree that is no scene.
+    bxw_view instance;
 } bxw_hits;
 
 // Finds the first hit of each ray.
@@ -362,17 +432,21 @@ typedef struct bxw_points {
     int64_t count;
     bxw_view positions;    // (count, 3) real
     bxw_view max_distance; // (count) real: faces further than this are not found; absent: infinity
+    bxw_selections selections;
 } bxw_points;
 
 typedef struct bxw_closest {
-    bxw_view distance; // (count) real; infinity if nothing is found
-    bxw_view face;     // (count) int32 or int64; -1 if nothing is found
-    bxw_view point;    // (count, 3) real; NaN if nothing is found
-    bxw_view uv;       // (count, 2) real, as in bxw_hits
-    bxw_view normal;   // (count, 3) real, as in bxw_hits
+    bxw_view distance;           // (count) real; infinity if nothing is found
+    bxw_view face;               // (count) int32 or int64; -1 if nothing is found
+    bxw_view point;              // (count, 3) real; NaN if nothing is found
+    bxw_view uv;                 // (count, 2) real, as in bxw_hits
+    bxw_view normal;             // (count, 3) real, as in bxw_hits
+    bxw_view geometry, instance; // as in bxw_hits
 } bxw_closest;
 
-// Finds the closest point of the mesh to each point.
+// Finds the closest point of the surface to each point, in the units of the scene if it is one.
+// That needs every active instance of spheres or capsules to have an even scale, to within 0.1%. If
+// one has not, every distance is NaN, and a call that waits also fails.
 BXW_API bxw_status bxw_tree_closest_point(bxw_context *context, const bxw_tree *tree,
                                           const bxw_points *points, const bxw_closest *closest,
                                           bxw_error *error);

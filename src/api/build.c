@@ -1,8 +1,7 @@
 // Builds trees, one or many at a time.
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "api/tree.h"
+#include "api/geometry.h"
 #include "build/site.h"
 
 enum {
@@ -15,13 +14,16 @@ enum {
 typedef struct builder {
     bxw_call *call;
     const bxw_geometry *geometries;
-    uint32_t count;
+    uint32_t count, each; // trees, and geometries in each
     bxw_build_options options;
     bxw_plan plan;
     bxw_store *store;
     bxw_tree *trees;
     bxw_site *sites; // those of the small meshes first
     uint32_t small_count;
+    bxw_part *parts;
+    size_t part_count;
+    int mark;            // the call's scratch before the build
     size_t *offsets;     // of each site in a block that is being laid out
     bxw_report *reports; // on the device
 
@@ -36,30 +38,71 @@ static bool check_capacity(bxw_call *call, const char *name, int64_t capacity, i
                     capacity, count, limit);
 }
 
-static bool check_meshes(builder *work) {
+static const bxw_geometry *geometries_of(const builder *work, uint32_t index) {
+    return work->each ? work->geometries + ((size_t)index * work->each) : NULL;
+}
+
+static int64_t capacity_of(int64_t capacity, int64_t count) {
+    return capacity ? capacity : count;
+}
+
+// All but the addresses. With a face capacity, any face may come to be a quad or have a radius.
+static bool make_site(const builder *work, uint32_t index, bxw_site *site, uint32_t *traits) {
     bxw_call *call = work->call;
-    for (work->culprit = 0; work->culprit < work->count; work->culprit++) {
-        const bxw_geometry *geometry = &work->geometries[work->culprit];
-        if (!bxw_geometry_check(call, &work->plan, geometry) ||
-            !check_capacity(call, "face_capacity", work->options.face_capacity,
-                            geometry->face_count, bxw_face_limit(&work->plan)) ||
-            !check_capacity(call, "vertex_capacity", work->options.vertex_capacity,
-                            geometry->vertex_count, BXW_MAX_VERTICES)) {
-            return false;
-        }
+    const bxw_build_options *options = &work->options;
+    const bxw_geometry *geometries = geometries_of(work, index);
+    const bxw_totals totals = bxw_geometry_totals(geometries, work->each, NULL);
+    const bool plain = bxw_geometry_is_plain(geometries, work->each);
+    const int64_t halves = totals.traits & BXW_TRAIT_QUADS ? 2 : 1;
+    if (!check_capacity(call, "face_capacity", options->face_capacity, totals.faces,
+                        bxw_face_limit(&work->plan) / halves)) {
+        return false;
     }
-    work->culprit = -1;
+    const int64_t radii = totals.traits & BXW_TRAIT_ROUND
+                              ? capacity_of(options->face_capacity, totals.rows - totals.vertices)
+                              : 0;
+    if (!check_capacity(call, "vertex_capacity", options->vertex_capacity, totals.vertices,
+                        BXW_MAX_VERTICES - radii)) {
+        return false;
+    }
+    const uint32_t capacity =
+        (uint32_t)capacity_of(options->face_capacity * halves, totals.primitives);
+    const int64_t rows = capacity_of(options->vertex_capacity, totals.vertices) + radii;
+    *site = (bxw_site){
+        .count = (uint32_t)totals.primitives,
+        .face_capacity = capacity,
+        .vertex_capacity = (uint32_t)(rows < BXW_MAX_VERTICES ? rows : BXW_MAX_VERTICES),
+        .geometry_count = work->each,
+        .flags = plain ? (uint8_t)geometries->flags : 0,
+        .gathered = !plain,
+        .parts = (uint16_t)call->context->backend->team_parts(call->context, capacity),
+        .precise = totals.precise,
+    };
+    *traits = totals.traits | (work->plan.layout == BXW_LAYOUT_WIDE8 ? 0 : BXW_TRAIT_NOT_WIDE8);
     return true;
 }
 
-static uint32_t capacity_of(int64_t capacity, int64_t count) {
-    return (uint32_t)(capacity ? capacity : count);
+// Returns the faces of the plain meshes, or -1.
+static int64_t check_meshes(builder *work) {
+    int64_t total = 0;
+    for (uint32_t k = 0; k < work->count; k++) {
+        const bxw_geometry *geometries = geometries_of(work, k);
+        if (!bxw_geometries_check(work->call, &work->plan, geometries, work->each)) {
+            work->culprit = k;
+            return -1;
+        }
+        const bool plain = bxw_geometry_is_plain(geometries, work->each);
+        total += plain ? geometries->face_count : 0;
+        work->part_count += plain ? 0 : work->each;
+    }
+    return total;
 }
 
 static void divide_handles(builder *work, bxw_arena *arena) {
     work->store = ARENA_TAKE(arena, bxw_store, 1);
     work->trees = ARENA_TAKE(arena, bxw_tree, work->count);
     work->sites = ARENA_TAKE(arena, bxw_site, work->count);
+    work->parts = ARENA_TAKE(arena, bxw_part, work->part_count);
     work->offsets = ARENA_TAKE(arena, size_t, work->count);
 }
 
@@ -76,27 +119,37 @@ static bool make_handles(builder *work) {
                                .tree_count = work->count,
                                .references = work->count,
                                .plan = work->plan,
+                               .sites = work->sites,
+                               .face_capacity = work->options.face_capacity,
+                               .vertex_capacity = work->options.vertex_capacity,
                                .handles = block};
     bxw_context_retain(call->context);
-    int64_t total = 0;
     for (uint32_t k = 0; k < work->count; k++) {
-        total += work->geometries[k].face_count;
+        work->trees[k] = (bxw_tree){.store = work->store, .timed = work->options.timed};
     }
+    return true;
+}
+
+static bool make_sites(builder *work, int64_t total) {
     for (uint32_t k = 0, first_large = work->count; k < work->count; k++) {
-        const bxw_geometry *geometry = &work->geometries[k];
-        const int64_t faces = geometry->face_count;
-        const bool small = work->count > 1 && (faces <= SMALL_FACES || faces <= total / SHARES);
-        const uint32_t capacity = capacity_of(work->options.face_capacity, faces);
-        bxw_site *site = &work->sites[small ? work->small_count++ : --first_large];
-        *site = (bxw_site){
-            .count = (uint32_t)faces,
-            .face_capacity = capacity,
-            .vertex_capacity = capacity_of(work->options.vertex_capacity, geometry->vertex_count),
-            .parts = (uint16_t)call->context->backend->team_parts(call->context, capacity),
-            .precise = geometry->vertices.type == BXW_FLOAT64,
-        };
-        work->trees[k] = (bxw_tree){work->store, site, work->options.timed};
+        bxw_site site;
+        uint32_t traits = 0;
+        if (!make_site(work, k, &site, &traits)) {
+            work->culprit = k;
+            return false;
+        }
+        const bool small = work->count > 1 && !site.gathered &&
+                           (site.count <= SMALL_FACES || site.count <= total / SHARES);
+        bxw_tree *tree = &work->trees[k];
+        tree->site = &work->sites[small ? work->small_count++ : --first_large];
+        *tree->site = site;
+        tree->traits = (uint8_t)traits;
+        if (site.gathered && work->each) {
+            tree->parts = work->parts;
+            work->parts += work->each;
+        }
     }
+    work->store->small_count = work->small_count;
     return true;
 }
 
@@ -191,7 +244,10 @@ static bool build_large(builder *work, uint32_t index, double *phase_ms) {
     bxw_site *site = work->trees[index].site;
     site->scratch =
         bxw_scratch(call, BXW_MEMORY_DEVICE, bxw_scratch_bytes(call->context, &work->plan, site));
-    return site->scratch && bxw_geometry_open(call, &work->geometries[index], &site->mesh) &&
+    const bxw_geometry *geometries = geometries_of(work, index);
+    return site->scratch &&
+           (site->gathered ? bxw_geometries_gather(call, &work->trees[index], geometries, false)
+                           : bxw_geometry_open(call, geometries, &site->mesh)) &&
            bxw_run_build(call, &work->plan, site, phase_ms);
 }
 
@@ -199,10 +255,10 @@ static bool run_builds(builder *work) {
     double *phase_ms = work->options.timed ? work->store->phase_ms : NULL;
     bool going = !work->small_count || build_small(work, phase_ms);
     for (uint32_t k = 0; k < work->count && going; k++) {
-        bxw_call_rewind(work->call, 0);
+        bxw_call_rewind(work->call, work->mark);
         going = is_small(work, k) || build_large(work, k, phase_ms);
     }
-    bxw_call_rewind(work->call, 0);
+    bxw_call_rewind(work->call, work->mark);
     return going;
 }
 
@@ -223,18 +279,22 @@ static bool settle(builder *work) {
     return !shrinks(work) || bxw_tree_move_nodes(call, work->trees, reports->node_count);
 }
 
-// Returns the mesh that a failure is about, or -1.
-static int64_t build(bxw_call *call, const bxw_geometry *geometries, uint32_t count,
-                     const bxw_build_options *options, bxw_tree **trees) {
-    builder work = {.call = call, .geometries = geometries, .count = count, .culprit = -1};
-    work.options = options ? *options : bxw_build_defaults();
-    if (!bxw_plan_make(call, &work.options, &work.plan) || !check_meshes(&work) || !count ||
-        !make_handles(&work)) {
+int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **trees) {
+    builder work = {.call = call,
+                    .geometries = request->geometries,
+                    .count = request->tree_count,
+                    .each = request->geometries_each,
+                    .options = request->options,
+                    .plan = request->plan,
+                    .mark = call->block_count,
+                    .culprit = -1};
+    const int64_t total = check_meshes(&work);
+    if (total < 0 || !work.count || !make_handles(&work)) {
         return work.culprit;
     }
-    const bool built =
-        allocate_data(&work) && run_builds(&work) && (work.options.deferred || settle(&work));
-    for (uint32_t k = 0; k < count; k++) {
+    const bool built = make_sites(&work, total) && allocate_data(&work) && run_builds(&work) &&
+                       (work.options.deferred || settle(&work));
+    for (uint32_t k = 0; k < work.count; k++) {
         if (built) {
             trees[k] = &work.trees[k];
         } else {
@@ -244,17 +304,36 @@ static int64_t build(bxw_call *call, const bxw_geometry *geometries, uint32_t co
     return work.culprit;
 }
 
-bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geometry,
-                          const bxw_build_options *options, bxw_tree **tree, bxw_error *error) {
+static int64_t build(bxw_call *call, bxw_request request, const bxw_build_options *options,
+                     bxw_tree **trees) {
+    request.options = options ? *options : bxw_build_defaults();
+    return bxw_plan_make(call, &request.options, &request.plan)
+               ? bxw_build_trees(call, &request, trees)
+               : -1;
+}
+
+bxw_status bxw_tree_build_joined(bxw_context *context, const bxw_geometry *geometries,
+                                 int64_t count, const bxw_build_options *options, bxw_tree **tree,
+                                 bxw_error *error) {
     bxw_call call;
     if (tree) {
         *tree = NULL;
     }
-    if (bxw_call_begin(&call, context, error) && bxw_require(&call, geometry, "geometry") &&
+    if (bxw_call_begin(&call, context, error) &&
+        bxw_check_count(&call, "count", count, BXW_MAX_GEOMETRIES) &&
+        (!count || bxw_require(&call, geometries, "geometry")) &&
         bxw_require(&call, (const void *)tree, "tree")) {
-        build(&call, geometry, 1, options, tree);
+        build(&call,
+              (bxw_request){
+                  .geometries = geometries, .tree_count = 1, .geometries_each = (uint32_t)count},
+              options, tree);
     }
     return bxw_call_end(&call);
+}
+
+bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geometry,
+                          const bxw_build_options *options, bxw_tree **tree, bxw_error *error) {
+    return bxw_tree_build_joined(context, geometry, 1, options, tree, error);
 }
 
 bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometries, int64_t count,
@@ -268,11 +347,13 @@ bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometr
         bxw_check_count(&call, "count", count, BXW_MAX_FACES) &&
         (!count || (bxw_require(&call, geometries, "geometries") &&
                     bxw_require(&call, (const void *)trees, "trees")))) {
-        const int64_t culprit = build(&call, geometries, (uint32_t)count, options, trees);
-        if (culprit >= 0 && error) {
-            const bxw_error cause = *error;
-            (void)snprintf(error->message, sizeof error->message, "mesh %" PRId64 ": %.220s",
-                           culprit, cause.message);
+        const int64_t culprit = build(&call,
+                                      (bxw_request){.geometries = geometries,
+                                                    .tree_count = (uint32_t)count,
+                                                    .geometries_each = 1},
+                                      options, trees);
+        if (culprit >= 0) {
+            bxw_blame(&call, "mesh", culprit);
         }
     }
     return bxw_call_end(&call);

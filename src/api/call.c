@@ -1,5 +1,6 @@
 #include "api/call.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -54,6 +55,25 @@ bool bxw_fail(bxw_call *call, bxw_status status, const char *format, ...) {
     return false;
 }
 
+bool bxw_blame(bxw_call *call, const char *name, int64_t index) {
+    if (call->error) {
+        const bxw_error cause = *call->error;
+        (void)snprintf(call->error->message, sizeof cause.message, "%.12s %" PRId64 ": %.220s",
+                       name, index, cause.message);
+    }
+    return false;
+}
+
+bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t limit) {
+    if (count < 0) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 "; it must not be negative",
+                        name, count);
+    }
+    return count <= limit ||
+           bxw_fail(call, BXW_ERROR_GEOMETRY, "%s is %" PRId64 ", but the limit is %" PRId64, name,
+                    count, limit);
+}
+
 bool bxw_require(bxw_call *call, const void *pointer, const char *name) {
     return pointer || bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is NULL", name);
 }
@@ -90,6 +110,14 @@ void bxw_release(const bxw_context *context, bxw_block block) {
 void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes) {
     bxw_block *block = &call->blocks[call->block_count++];
     return bxw_allocate(call, block, memory, bytes) ? block->pointer : NULL;
+}
+
+bool bxw_call_has_scratch(const bxw_call *call) {
+    bool found = false;
+    for (int k = 0; k < call->block_count; k++) {
+        found |= call->blocks[k].pointer != NULL;
+    }
+    return found;
 }
 
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes) {

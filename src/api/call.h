@@ -10,12 +10,19 @@ bool bxw_call_begin(bxw_call *call, bxw_context *context, bxw_error *error);
 // Releases the scratch. Follows every bxw_call_begin, whatever that returned.
 bxw_status bxw_call_end(bxw_call *call);
 
+// Puts "name index: " before the message of a failure. Returns false.
+bool bxw_blame(bxw_call *call, const char *name, int64_t index);
+
+bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t limit);
 bool bxw_require(bxw_call *call, const void *pointer, const char *name);
 
 #define BXW_LENGTH(array) (sizeof(array) / sizeof *(array))
 
 // Memory until the call ends. NULL if it fails, or for no bytes.
 void *bxw_scratch(bxw_call *call, bxw_memory memory, size_t bytes);
+
+// Refits and updates take scratch only for host arrays, and must then wait.
+bool bxw_call_has_scratch(const bxw_call *call);
 
 // Releases the scratch that was allocated since the call had `block_count` blocks.
 void bxw_call_rewind(bxw_call *call, int block_count);

@@ -1,67 +1,215 @@
-// A caller's mesh: its checks, and its way to the device.
+// A caller's geometry: its checks, and its way to the device.
+#include "api/geometry.h"
+
 #include <inttypes.h>
 
-#include "api/tree.h"
 #include "api/views.h"
+#include "build/gather.h"
 
-static bxw_binding vertices_of(const bxw_geometry *geometry, bxw_mesh *mesh) {
-    return (bxw_binding){"vertices",    geometry->vertices, 3,
-                         BXW_KIND_REAL, BXW_ROLE_REQUIRED,  &mesh->vertices};
-}
+enum { BINDING_COUNT = 3 };
 
-static bxw_binding indices_of(const bxw_geometry *geometry, bxw_mesh *mesh) {
-    return (bxw_binding){"indices",      geometry->indices, 3,
-                         BXW_KIND_INDEX, BXW_ROLE_OPTIONAL, &mesh->indices};
-}
-
-bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t limit) {
-    if (count < 0) {
-        return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is %" PRId64 "; it must not be negative",
-                        name, count);
-    }
-    return count <= limit ||
-           bxw_fail(call, BXW_ERROR_GEOMETRY, "%s is %" PRId64 ", but the limit is %" PRId64, name,
-                    count, limit);
+static void bind(const bxw_geometry *geometry, bxw_array *vertices, bxw_array *indices,
+                 bxw_array *radii, bxw_binding bindings[BINDING_COUNT]) {
+    const bxw_role role =
+        bxw_shape_has_radius(geometry->shape) ? BXW_ROLE_REQUIRED : BXW_ROLE_OPTIONAL;
+    bindings[0] = (bxw_binding){"vertices",    geometry->vertices, 3,
+                                BXW_KIND_REAL, BXW_ROLE_REQUIRED,  vertices};
+    bindings[1] =
+        (bxw_binding){"indices",      geometry->indices, (int)gather_corner_count(geometry->shape),
+                      BXW_KIND_INDEX, BXW_ROLE_OPTIONAL, indices};
+    bindings[2] = (bxw_binding){"radii", geometry->radii, 1, BXW_KIND_REAL, role, radii};
 }
 
 bool bxw_geometry_is_foreign(const bxw_context *context, const bxw_geometry *geometry) {
     return bxw_view_is_foreign(context, geometry->vertices) ||
-           bxw_view_is_foreign(context, geometry->indices);
+           bxw_view_is_foreign(context, geometry->indices) ||
+           bxw_view_is_foreign(context, geometry->radii);
 }
 
-bool bxw_geometry_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry *geometry) {
-    bxw_mesh unused;
-    const bxw_binding vertices = vertices_of(geometry, &unused);
-    const bxw_binding indices = indices_of(geometry, &unused);
-    return bxw_check_count(call, "vertex_count", geometry->vertex_count, BXW_MAX_VERTICES) &&
-           bxw_check_count(call, "face_count", geometry->face_count, bxw_face_limit(plan)) &&
-           bxw_binding_check(call, &vertices, geometry->vertex_count) &&
-           bxw_binding_check(call, &indices, geometry->face_count) &&
-           (!plan->borrow || !bxw_geometry_is_foreign(call->context, geometry) ||
+static bool check_kind(bxw_call *call, const bxw_geometry *geometry) {
+    if ((unsigned)geometry->shape > BXW_SHAPE_PROCEDURAL) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT,
+                        "shape %d is not one of: triangles, quads, spheres, capsules, points, "
+                        "boxes, procedural",
+                        (int)geometry->shape);
+    }
+    if (geometry->flags & ~(uint32_t)(BXW_OPAQUE | BXW_ONE_SIDED)) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT,
+                        "flags is %" PRIu32 "; it may hold BXW_OPAQUE and BXW_ONE_SIDED",
+                        geometry->flags);
+    }
+    return !geometry->radii.data || bxw_shape_has_radius(geometry->shape) ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "radii are for spheres and capsules");
+}
+
+bool bxw_geometry_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry *geometry,
+                        bool refits) {
+    bxw_binding bindings[BINDING_COUNT];
+    bind(geometry, NULL, NULL, NULL, bindings);
+    bool valid = check_kind(call, geometry) &&
+                 bxw_check_count(call, "vertex_count", geometry->vertex_count, BXW_MAX_VERTICES) &&
+                 bxw_check_count(call, "face_count", geometry->face_count, bxw_face_limit(plan));
+    for (int k = 0; k < BINDING_COUNT && valid; k++) {
+        valid = (refits && !bindings[k].view.data) ||
+                bxw_binding_check(call, &bindings[k],
+                                  k ? geometry->face_count : geometry->vertex_count);
+    }
+    return valid && (!plan->borrow || !bxw_geometry_is_foreign(call->context, geometry) ||
+                     bxw_fail(call, BXW_ERROR_ARGUMENT,
+                              "a tree on a GPU can only borrow arrays in device memory"));
+}
+
+uint32_t bxw_tag_traits(uint32_t tag) {
+    const bxw_shape shape = bxw_tag_shape(tag);
+    const bool procedural = shape == BXW_SHAPE_PROCEDURAL;
+    return (bxw_shape_is_flat(shape) ? 0 : BXW_TRAIT_SOLIDS) |
+           (shape == BXW_SHAPE_QUADS ? BXW_TRAIT_QUADS : 0) |
+           (bxw_tag_flags(tag) & BXW_ONE_SIDED ? BXW_TRAIT_ONE_SIDED : 0) |
+           (procedural ? BXW_TRAIT_PROCEDURAL : 0) |
+           (procedural || bxw_shape_has_radius(shape) ? BXW_TRAIT_ROUND : 0);
+}
+
+bool bxw_geometry_is_plain(const bxw_geometry *geometries, int64_t count) {
+    return count == 1 && geometries->shape == BXW_SHAPE_TRIANGLES;
+}
+
+bxw_totals bxw_geometry_totals(const bxw_geometry *geometries, int64_t count, bxw_part *parts) {
+    bxw_totals totals = {0};
+    for (int64_t k = 0; k < count; k++) {
+        const bxw_geometry *geometry = &geometries[k];
+        const uint32_t tag = bxw_tag_make((uint32_t)k, geometry->flags, geometry->shape);
+        if (parts) {
+            parts[k] = (bxw_part){tag, (uint32_t)totals.primitives, (uint32_t)totals.rows,
+                                  (uint32_t)geometry->face_count, (uint32_t)geometry->vertex_count};
+        }
+        totals.faces += geometry->face_count;
+        totals.vertices += geometry->vertex_count;
+        totals.primitives += geometry->face_count * bxw_tag_halves(tag);
+        totals.rows += geometry->vertex_count +
+                       (bxw_shape_has_radius(geometry->shape) ? geometry->face_count : 0);
+        totals.traits |= bxw_tag_traits(tag);
+        totals.precise |= geometry->vertices.type == BXW_FLOAT64;
+    }
+    return totals;
+}
+
+bool bxw_geometries_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry *geometries,
+                          int64_t count) {
+    for (int64_t k = 0; k < count; k++) {
+        if (!bxw_geometry_check(call, plan, &geometries[k], false)) {
+            return count > 1 && bxw_blame(call, "geometry", k);
+        }
+    }
+    if (bxw_geometry_is_plain(geometries, count)) {
+        return true;
+    }
+    const bxw_totals totals = bxw_geometry_totals(geometries, count, NULL);
+    return (!plan->borrow ||
+            bxw_fail(call, BXW_ERROR_ARGUMENT, "borrow is for one geometry of triangles")) &&
+           bxw_check_count(call, "the count of all faces", totals.primitives,
+                           bxw_face_limit(plan)) &&
+           bxw_check_count(call, "the count of all vertices and radii", totals.rows,
+                           BXW_MAX_VERTICES);
+}
+
+bool bxw_geometries_check_count(bxw_call *call, const bxw_tree *tree,
+                                const bxw_geometry *geometries, int64_t count, const char *joined) {
+    return (count == tree->site->geometry_count ||
             bxw_fail(call, BXW_ERROR_ARGUMENT,
-                     "a tree on a GPU can only borrow arrays in device memory"));
+                     "the tree has %" PRIu32 " geometries, not %" PRId64 "; give them all to %s",
+                     tree->site->geometry_count, count, joined)) &&
+           (!count || bxw_require(call, geometries, "geometry"));
 }
 
+// A gathered float64 tree widens any float32 that it is given.
 bool bxw_geometry_check_type(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry) {
-    return !geometry->vertex_count ||
-           (geometry->vertices.type == BXW_FLOAT64) == tree->site->precise ||
+    const bxw_site *site = tree->site;
+    return !geometry->vertex_count || !geometry->vertices.data ||
+           (geometry->vertices.type == BXW_FLOAT64) == site->precise ||
+           (site->gathered && site->precise) ||
            bxw_fail(call, BXW_ERROR_ARGUMENT, "vertices must be %s, the type of the build",
-                    tree->site->precise ? "float64" : "float32");
+                    site->precise ? "float64" : "float32");
 }
 
 bool bxw_geometry_open(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh) {
-    const bxw_binding vertices = vertices_of(geometry, mesh);
-    const bxw_binding indices = indices_of(geometry, mesh);
+    bxw_binding bindings[BINDING_COUNT];
+    bind(geometry, &mesh->vertices, &mesh->indices, NULL, bindings);
     mesh->vertex_count = (uint32_t)geometry->vertex_count;
-    return bxw_binding_open(call, &vertices, 0, geometry->vertex_count) &&
-           bxw_binding_open(call, &indices, 0, geometry->face_count);
+    return bxw_binding_open(call, &bindings[0], 0, geometry->vertex_count) &&
+           bxw_binding_open(call, &bindings[1], 0, geometry->face_count);
+}
+
+static void pack(const bxw_context *context, const bxw_geometry *geometry,
+                 bxw_binding bindings[BINDING_COUNT], bxw_arena *staging, char *target) {
+    for (int k = 0; k < BINDING_COUNT; k++) {
+        bxw_binding_pack(context, &bindings[k], k ? geometry->face_count : geometry->vertex_count,
+                         staging, target);
+    }
 }
 
 void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
                        bxw_arena *staging, char *target) {
-    const bxw_binding vertices = vertices_of(geometry, mesh);
-    const bxw_binding indices = indices_of(geometry, mesh);
+    bxw_binding bindings[BINDING_COUNT];
+    bxw_array radii = {0};
+    bind(geometry, &mesh->vertices, &mesh->indices, &radii, bindings);
     mesh->vertex_count = (uint32_t)geometry->vertex_count;
-    bxw_binding_pack(context, &vertices, geometry->vertex_count, staging, target);
-    bxw_binding_pack(context, &indices, geometry->face_count, staging, target);
+    pack(context, geometry, bindings, staging, target);
+}
+
+bxw_geometry bxw_geometry_moved(const bxw_tree *tree, const bxw_geometry *geometries,
+                                int64_t index) {
+    const bxw_geometry *given = &geometries[index];
+    bxw_geometry geometry = {
+        .vertices = given->vertices, .vertex_count = given->vertex_count, .radii = given->radii};
+    if (tree->parts) {
+        geometry.shape = bxw_tag_shape(tree->parts[index].tag);
+        geometry.face_count = tree->parts[index].face_count;
+    }
+    return geometry;
+}
+
+// Packs the host arrays of one geometry, and points the job at where they will be.
+static void pack_input(const bxw_context *context, const bxw_tree *tree,
+                       const bxw_geometry *geometries, uint32_t index, bxw_build_job *job,
+                       bxw_arena *staging, char *target) {
+    const bxw_geometry geometry =
+        job->refits ? bxw_geometry_moved(tree, geometries, index) : geometries[index];
+    bxw_binding bindings[BINDING_COUNT];
+    bind(&geometry, &job->input.vertices, &job->input.indices, &job->input.radii, bindings);
+    pack(context, &geometry, bindings, staging, target);
+}
+
+// All host arrays are staged before anything is written, so a failed allocation changes nothing.
+bool bxw_geometries_gather(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometries,
+                           bool refits) {
+    const bxw_backend *backend = call->context->backend;
+    bxw_site *site = tree->site;
+    bxw_build_job job = bxw_site_job(&tree->store->plan, site);
+    job.refits = refits;
+    bxw_arena staging = {0};
+    for (uint32_t k = 0; k < site->geometry_count; k++) {
+        pack_input(call->context, tree, geometries, k, &job, &staging, NULL);
+    }
+    char *target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used);
+    staging = (bxw_arena){.base = bxw_scratch(call, BXW_MEMORY_HOST, staging.used)};
+    bool going = call->status == BXW_OK;
+    if (going && !refits) {
+        const bxw_totals totals =
+            bxw_geometry_totals(geometries, site->geometry_count, tree->parts);
+        site->count = (uint32_t)totals.primitives;
+        site->mesh.vertex_count = (uint32_t)totals.rows;
+        job.count = 1;
+        going = backend->stage(call, BXW_STAGE_gather_begin, &job);
+    }
+    for (uint32_t k = 0; k < site->geometry_count && going; k++) {
+        const size_t start = staging.used;
+        pack_input(call->context, tree, geometries, k, &job, &staging, target);
+        job.input.part = tree->parts[k];
+        job.count = bxw_umax(job.input.part.face_count,
+                             bxw_umin(job.input.part.vertex_count, BXW_MAX_FACES));
+        going = (staging.used == start ||
+                 backend->copy(call, target + start, staging.base + start, staging.used - start)) &&
+                backend->stage(call, BXW_STAGE_gather, &job);
+    }
+    return (!staging.used || backend->wait(call)) && going;
 }

@@ -1,6 +1,7 @@
 // Describes, validates and exports a tree, by walking a copy of it on the host.
 #include <inttypes.h>
 
+#include "api/scene.h"
 #include "api/snapshot.h"
 #include "build/site.h"
 
@@ -72,7 +73,8 @@ static bool survey_leaf(survey *state, bxw_link leaf, bxw_box *box) {
         }
         state->seen[face] = true;
         state->seen_count++;
-        const bxw_box own = bxw_triangle_box(bxw_tree_triangle(tree->layout, &tree->view, record));
+        const bxw_record stored = bxw_tree_record(tree->layout, &tree->view, record);
+        const bxw_box own = bxw_record_box(&stored);
         state->info.inactive_count += bxw_box_is_empty(own);
         *box = bxw_box_union(*box, own);
     }
@@ -84,7 +86,8 @@ static bool slot_covers(const bxw_snapshot *tree, uint32_t node, uint32_t slot, 
     bool covers = true;
     for (int side = 0; side < 2; side++) {
         bxw_children children = {0};
-        bxw_children_load(tree->layout, &children, &tree->view, node, side ? box.upper : box.lower);
+        bxw_children_load(tree->layout, &children, &tree->view, node, side ? box.upper : box.lower,
+                          1);
         covers &= (children.present & bxw_slot_bits(slot)) != 0;
         for (int axis = 0; axis < 3; axis++) {
             covers &=
@@ -109,9 +112,9 @@ static bool survey_node(survey *state, uint32_t node, row below, bxw_box *box) {
         return damaged(state, node, "is beyond the depth limit");
     }
     bxw_children children = {0};
-    bxw_children_load(tree->layout, &children, &tree->view, node, bxw_vec_make(0, 0, 0));
+    bxw_children_load(tree->layout, &children, &tree->view, node, bxw_vec_make(0, 0, 0), 1);
     for (uint32_t slot = 0; slot < bxw_layout_width(tree->layout); slot++) {
-        if (binary ? !((const bxw_binary_node *)tree->view.nodes)[node].children[slot].count
+        if (binary ? !((const bxw_binary_node *)tree->view.nodes)[node].children[slot % 2].count
                    : !(children.wide.present & bxw_slot_bits(slot)) || !state->info.face_count) {
             continue;
         }
@@ -216,6 +219,7 @@ static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
     info->device = store->context->options.device;
     info->builder = store->plan.builder;
     info->layout = store->plan.layout;
+    info->geometry_count = tree->site->geometry_count;
     info->face_count = tree->site->count;
     count_bytes(tree, info);
     memcpy(info->phase_ms, store->phase_ms, tree->timed ? sizeof info->phase_ms : 0);
@@ -226,6 +230,7 @@ static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
     }
     bounds = outwards(state, bounds);
     state->root_area = area(bounds);
+    info->pair_count = store->plan.pairs ? state->tree.header.pair_count : 0;
     info->sah_cost = share(state->weighted_area, state->root_area);
     store_box(state, bounds, info->lower, info->upper);
     for (int level = 0; state->level_sizes[level]; info->level_count = ++level) {
@@ -240,7 +245,8 @@ bxw_status bxw_tree_describe(bxw_context *context, const bxw_tree *tree, bxw_tre
     bxw_call call;
     survey state;
     if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, info, "info") &&
-        describe(&call, tree, &state)) {
+        (tree->scene ? bxw_scene_describe(&call, tree, &state.info)
+                     : describe(&call, tree, &state))) {
         *info = state.info;
     }
     return bxw_call_end(&call);
@@ -263,6 +269,7 @@ bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
     bxw_call call;
     survey state;
     if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, arrays, "arrays") &&
+        bxw_check_not_scene(&call, tree, "it on the trees that the scene places") &&
         describe(&call, tree, &state) &&
         check_room(&call, "row_capacity",
                    arrays->boxes || arrays->parents || arrays->children || arrays->ranges ||

@@ -23,8 +23,10 @@ static uint32_t stages_of(const bxw_plan *plan, bool precise, bxw_phase phase) {
     // Without these, the order and its joints say all, and one pass makes the binary layout.
     const bool restructures = ploc || plan->improve;
     const uint32_t stages[] = {
-        [BXW_PHASE_ORDER] = stage_if(BXW_STAGE_origin, precise) | stage_if(BXW_STAGE_order, true),
+        [BXW_PHASE_ORDER] = stage_if(BXW_STAGE_origin, precise) |
+                            stage_if(BXW_STAGE_pair, plan->pairs) | stage_if(BXW_STAGE_order, true),
         [BXW_PHASE_HIERARCHY] = stage_if(BXW_STAGE_sah, plan->builder == BXW_BUILDER_SAH) |
+                                stage_if(BXW_STAGE_unpair, plan->pairs) |
                                 stage_if(BXW_STAGE_lbvh, !ploc && (wide || plan->improve)) |
                                 stage_if(BXW_STAGE_ploc, ploc && plan->radius <= PLOC_KEPT) |
                                 stage_if(BXW_STAGE_ploc_rounds, ploc && plan->radius > PLOC_KEPT) |
@@ -56,7 +58,8 @@ static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, boo
     const bxw_backend *backend = call->context->backend;
     bool going = !phase_ms || backend->wait(call);
     for (bxw_phase phase = 0; phase < BXW_PHASE_COUNT && going; phase++) {
-        many.stages |= stages_of(&many.plan, precise, phase);
+        many.stages |=
+            stages_of(&many.plan, precise, phase) & ~stage_if(BXW_STAGE_keep, job && job->tags);
         if (phase_ms && many.stages) {
             const double start = now_ms();
             going = queue(call, job, many) && backend->wait(call);

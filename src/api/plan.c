@@ -39,23 +39,27 @@ static bool choose(bxw_call *call, const bxw_build_options *options, bxw_plan *p
     bxw_layout layout = options->layout;
     if (!check_choice(call, "quality", (int)quality, bxw_quality_name(quality),
                       "low, medium, high") ||
+        !check_choice(call, "pairing", (int)options->pairing,
+                      (unsigned)options->pairing <= BXW_PAIRING_ON ? "" : NULL, "auto, off, on") ||
         !check_choice(call, "builder", (int)builder, bxw_builder_name(builder),
                       "auto, lbvh, ploc, sah, layered") ||
         !check_choice(call, "layout", (int)layout, bxw_layout_name(layout),
                       "auto, binary, wide4, wide8, compact")) {
         return false;
     }
-    static const bxw_builder builders[] = {BXW_BUILDER_LBVH, BXW_BUILDER_LBVH, BXW_BUILDER_SAH};
-    static const bxw_layout layouts[] = {BXW_LAYOUT_BINARY, BXW_LAYOUT_WIDE8, BXW_LAYOUT_WIDE8};
     if (builder == BXW_BUILDER_AUTO) {
-        builder = layout == BXW_LAYOUT_COMPACT ? BXW_BUILDER_LAYERED : builders[quality];
+        builder = quality == BXW_QUALITY_HIGH ? BXW_BUILDER_SAH : BXW_BUILDER_LBVH;
+        builder = layout == BXW_LAYOUT_COMPACT ? BXW_BUILDER_LAYERED : builder;
     }
     const bool layered = builder == BXW_BUILDER_LAYERED;
     if (layout == BXW_LAYOUT_AUTO) {
-        layout = layered ? BXW_LAYOUT_COMPACT : layouts[quality];
+        layout = quality == BXW_QUALITY_LOW ? BXW_LAYOUT_BINARY : BXW_LAYOUT_WIDE8;
+        layout = layered ? BXW_LAYOUT_COMPACT : layout;
     }
     plan->builder = builder;
     plan->layout = layout;
+    plan->pairs = options->pairing == BXW_PAIRING_AUTO ? builder == BXW_BUILDER_SAH
+                                                       : options->pairing == BXW_PAIRING_ON;
     plan->improve = quality == BXW_QUALITY_HIGH && !layered;
     return layered == (layout == BXW_LAYOUT_COMPACT) ||
            bxw_fail(call, BXW_ERROR_ARGUMENT, "builder %s cannot make layout %s; it makes %s",
@@ -79,6 +83,7 @@ static bool check_uses(bxw_call *call, const bxw_build_options *options, const b
                      plan->builder == BXW_BUILDER_PLOC, "builder ploc") &&
            check_use(call, plan, "bin_count", options->bin_count, plan->builder == BXW_BUILDER_SAH,
                      "builder sah") &&
+           check_use(call, plan, "pairing", plan->pairs, !compact, others) &&
            check_use(call, plan, "max_leaf_size", options->max_leaf_size, !compact, others) &&
            check_use(call, plan, "cost_limit", options->cost_limit != 0, !compact, others) &&
            check_use(call, plan, "group_size", options->group_size, compact, "builder layered") &&

@@ -1,7 +1,7 @@
 // Builds a tree again in its own memory.
 #include <inttypes.h>
 
-#include "api/tree.h"
+#include "api/geometry.h"
 #include "build/site.h"
 
 struct bxw_workspace {
@@ -36,7 +36,8 @@ bxw_status bxw_workspace_create(bxw_context *context, bxw_tree *tree, bxw_worksp
                                 bxw_error *error) {
     bxw_call call;
     const bool ready = bxw_tree_call_begin(&call, context, tree, error) &&
-                       bxw_require(&call, (const void *)workspace, "workspace");
+                       bxw_require(&call, (const void *)workspace, "workspace") &&
+                       bxw_check_not_scene(&call, tree, "bxw_scene_update");
     if (workspace) {
         *workspace = ready ? make_workspace(&call, tree) : NULL;
     }
@@ -50,10 +51,10 @@ void bxw_workspace_destroy(bxw_workspace *workspace) {
     }
 }
 
-static bool check_room(bxw_call *call, const char *name, int64_t count, uint32_t capacity) {
+static bool check_room(bxw_call *call, const char *name, int64_t count, int64_t capacity) {
     return count <= capacity ||
            bxw_fail(call, BXW_ERROR_ARGUMENT,
-                    "%s_count is %" PRId64 ", but the tree's %s_capacity is %" PRIu32, name, count,
+                    "%s_count is %" PRId64 ", but the tree's %s_capacity is %" PRId64, name, count,
                     name, capacity);
 }
 
@@ -69,35 +70,73 @@ static char *find_scratch(bxw_call *call, const bxw_workspace *workspace, size_t
     return serves ? workspace->scratch.pointer : NULL;
 }
 
-static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry,
+static bool check_like_build(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry,
+                             uint32_t index) {
+    const uint32_t tag = tree->parts ? tree->parts[index].tag
+                                     : bxw_tag_make(0, tree->site->flags, BXW_SHAPE_TRIANGLES);
+    return bxw_geometry_check_type(call, tree, geometry) &&
+           (tag == bxw_tag_make(index, geometry->flags, geometry->shape) ||
+            bxw_fail(call, BXW_ERROR_ARGUMENT, "shape and flags must be those of the build"));
+}
+
+static bool check(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometries,
+                  int64_t count) {
+    bool valid =
+        bxw_check_not_scene(call, tree, "bxw_scene_update") &&
+        bxw_geometries_check_count(call, tree, geometries, count, "bxw_tree_rebuild_joined") &&
+        bxw_geometries_check(call, &tree->store->plan, geometries, count);
+    for (uint32_t k = 0; k < count && valid; k++) {
+        valid = check_like_build(call, tree, &geometries[k], k) ||
+                (count > 1 && bxw_blame(call, "geometry", k));
+    }
+    if (!valid) {
+        return false;
+    }
+    // Without capacities in the options, the room is what the build's own quads and radii took.
+    const bxw_totals totals = bxw_geometry_totals(geometries, count, NULL);
+    const bxw_store *store = tree->store;
+    return (!store->face_capacity ||
+            check_room(call, "face", totals.faces, store->face_capacity)) &&
+           (!store->vertex_capacity ||
+            check_room(call, "vertex", totals.vertices, store->vertex_capacity)) &&
+           check_room(call, "face", totals.primitives, tree->site->face_capacity) &&
+           check_room(call, "vertex", totals.rows, tree->site->vertex_capacity);
+}
+
+static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometries, int64_t count,
                     const bxw_workspace *workspace) {
     const bxw_plan *plan = &tree->store->plan;
     bxw_site site = *tree->site;
-    if (!bxw_geometry_check(call, plan, geometry) ||
-        !bxw_geometry_check_type(call, tree, geometry) ||
-        !check_room(call, "face", geometry->face_count, site.face_capacity) ||
-        !check_room(call, "vertex", geometry->vertex_count, site.vertex_capacity)) {
-        return false;
-    }
-    site.count = (uint32_t)geometry->face_count;
+    site.count = (uint32_t)bxw_geometry_totals(geometries, count, NULL).primitives;
     site.scratch = find_scratch(call, workspace, bxw_scratch_bytes(call->context, plan, &site));
-    if (!site.scratch || !bxw_geometry_open(call, geometry, &site.mesh) || !make_room(call, tree)) {
+    bool foreign = false;
+    for (int64_t k = 0; k < count; k++) {
+        foreign |= bxw_geometry_is_foreign(call->context, &geometries[k]);
+    }
+    if (!site.scratch || (!site.gathered && !bxw_geometry_open(call, geometries, &site.mesh)) ||
+        !make_room(call, tree) ||
+        (site.gathered && !bxw_geometries_gather(call, tree, geometries, false))) {
         return false;
     }
     site.nodes = tree->site->nodes;
+    site.mesh = site.gathered ? tree->site->mesh : site.mesh;
     *tree->site = site;
     tree->timed = false;
     return bxw_run_build(call, plan, &site, NULL) &&
-           (!bxw_geometry_is_foreign(call->context, geometry) ||
-            call->context->backend->wait(call));
+           (!foreign || call->context->backend->wait(call));
+}
+
+bxw_status bxw_tree_rebuild_joined(bxw_context *context, bxw_tree *tree,
+                                   const bxw_geometry *geometries, int64_t count,
+                                   bxw_workspace *workspace, bxw_error *error) {
+    bxw_call call;
+    if (bxw_tree_call_begin(&call, context, tree, error) && check(&call, tree, geometries, count)) {
+        rebuild(&call, tree, geometries, count, workspace);
+    }
+    return bxw_call_end(&call);
 }
 
 bxw_status bxw_tree_rebuild(bxw_context *context, bxw_tree *tree, const bxw_geometry *geometry,
                             bxw_workspace *workspace, bxw_error *error) {
-    bxw_call call;
-    if (bxw_tree_call_begin(&call, context, tree, error) &&
-        bxw_require(&call, geometry, "geometry")) {
-        rebuild(&call, tree, geometry, workspace);
-    }
-    return bxw_call_end(&call);
+    return bxw_tree_rebuild_joined(context, tree, geometry, 1, workspace, error);
 }

@@ -1,10 +1,11 @@
 // Moves a tree's vertices, and measures what that has done to it.
 #include <inttypes.h>
 
-#include "api/tree.h"
+#include "api/geometry.h"
+#include "api/scene.h"
 #include "build/mean.h"
 
-static bool refit_nodes(bxw_call *call, const bxw_build_job *job) {
+bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job) {
     const bxw_backend *backend = call->context->backend;
     if (job->plan.layout == BXW_LAYOUT_COMPACT) {
         return backend->stage(call, BXW_STAGE_refit_compact, job);
@@ -14,37 +15,80 @@ static bool refit_nodes(bxw_call *call, const bxw_build_job *job) {
            backend->stage(call, binary ? BXW_STAGE_refit_binary : BXW_STAGE_refit_wide, job);
 }
 
-static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometry) {
-    const bxw_backend *backend = call->context->backend;
-    bxw_build_job job = bxw_tree_job(tree);
-    const bxw_array indices = job.mesh.indices;
-    if (geometry->vertex_count != job.mesh.vertex_count) {
+static bool check_one(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry,
+                      uint32_t vertex_count) {
+    if (geometry->vertices.data && geometry->vertex_count != vertex_count) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT,
                         "a refit needs the %" PRIu32 " vertices of the build, not %" PRId64,
-                        job.mesh.vertex_count, geometry->vertex_count);
+                        vertex_count, geometry->vertex_count);
     }
-    if (!bxw_geometry_check(call, &job.plan, geometry) ||
-        !bxw_geometry_check_type(call, tree, geometry) ||
-        !bxw_geometry_open(call, geometry, &job.mesh)) {
+    return bxw_geometry_check(call, &tree->store->plan, geometry, true) &&
+           bxw_geometry_check_type(call, tree, geometry);
+}
+
+static bool check(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometries,
+                  int64_t count) {
+    bool valid = bxw_geometries_check_count(call, tree, geometries, count, "bxw_tree_refit_joined");
+    for (int64_t k = 0; k < count && valid; k++) {
+        const bxw_geometry geometry = bxw_geometry_moved(tree, geometries, k);
+        valid =
+            check_one(call, tree, &geometry,
+                      tree->parts ? tree->parts[k].vertex_count : tree->site->mesh.vertex_count) ||
+            (count > 1 && bxw_blame(call, "geometry", k));
+    }
+    return valid;
+}
+
+// Points the job at the new vertices of a plain tree.
+static bool open_plain(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry,
+                       bxw_build_job *job) {
+    const bxw_array indices = job->mesh.indices;
+    if (!bxw_geometry_open(call, geometry, &job->mesh)) {
         return false;
     }
-    job.mesh.indices = indices;
-    job.refits = true;
-    job.kept_indices = NULL;
-    if (job.plan.borrow) {
-        tree->site->mesh = job.mesh;
+    job->mesh.indices = indices;
+    job->kept_indices = NULL;
+    if (job->plan.borrow) {
+        tree->site->mesh = job->mesh;
     }
-    return (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) &&
-           refit_nodes(call, &job) &&
-           (!job.kept_vertices || backend->stage(call, BXW_STAGE_keep, &job)) &&
-           (!bxw_geometry_is_foreign(call->context, geometry) || backend->wait(call));
+    return !job->kept_vertices || call->context->backend->stage(call, BXW_STAGE_keep, job);
+}
+
+static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometries, int64_t count) {
+    const bxw_backend *backend = call->context->backend;
+    if (!bxw_check_not_scene(call, tree, "bxw_scene_update") ||
+        !check(call, tree, geometries, count)) {
+        return false;
+    }
+    if (!tree->site->gathered && !geometries->vertices.data) {
+        return true;
+    }
+    bxw_build_job job = bxw_tree_job(tree);
+    job.refits = true;
+    const bxw_geometry first = count ? bxw_geometry_moved(tree, geometries, 0) : (bxw_geometry){0};
+    const bool going = tree->site->gathered ? bxw_geometries_gather(call, tree, geometries, true)
+                                            : open_plain(call, tree, &first, &job);
+    return going && (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) &&
+           bxw_refit_nodes(call, &job) && (!bxw_call_has_scratch(call) || backend->wait(call));
 }
 
 bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,
                           int64_t vertex_count, bxw_error *error) {
     bxw_call call;
+    const bxw_geometry geometry = {.vertices = vertices, .vertex_count = vertex_count};
+    if (bxw_tree_call_begin(&call, context, tree, error) &&
+        ((!vertex_count && !tree->site->mesh.vertex_count) ||
+         bxw_require(&call, vertices.data, "vertices"))) {
+        refit(&call, tree, &geometry, 1);
+    }
+    return bxw_call_end(&call);
+}
+
+bxw_status bxw_tree_refit_joined(bxw_context *context, bxw_tree *tree,
+                                 const bxw_geometry *geometries, int64_t count, bxw_error *error) {
+    bxw_call call;
     if (bxw_tree_call_begin(&call, context, tree, error)) {
-        refit(&call, tree, &(bxw_geometry){.vertices = vertices, .vertex_count = vertex_count});
+        refit(&call, tree, geometries, count);
     }
     return bxw_call_end(&call);
 }
@@ -67,7 +111,17 @@ bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tree, doub
                                 bxw_error *error) {
     bxw_call call;
     if (bxw_tree_call_begin(&call, context, tree, error) && bxw_require(&call, factor, "factor")) {
-        measure(&call, tree, factor);
+        *factor = 1;
+        for (uint32_t k = 0; tree->scene && k < tree->scene->world_tree_count && !call.status;
+             k++) {
+            double own = 1;
+            measure(&call, tree->scene->worlds[k], &own);
+            *factor = k && *factor > own ? *factor : own;
+            bxw_call_rewind(&call, 0);
+        }
+        if (!tree->scene) {
+            measure(&call, tree, factor);
+        }
     }
     return bxw_call_end(&call);
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "api/views.h"
+#include "api/scene.h"
 #include "build/site.h"
 
 static const char *device_name(bxw_device device) {
@@ -25,20 +25,36 @@ bool bxw_tree_call_begin(bxw_call *call, bxw_context *context, const bxw_tree *t
            bxw_check_device(call, tree->store->context, "tree");
 }
 
-bxw_build_job bxw_tree_job(const bxw_tree *tree) {
-    bxw_build_job job = {.plan = tree->store->plan};
-    site_divide_tree(tree->site, &job);
-    if (!job.plan.borrow) {
-        const bxw_type real = tree->site->precise ? BXW_FLOAT64 : BXW_FLOAT32;
-        job.mesh.vertices = bxw_packed_array(job.kept_vertices, real, 3);
-        job.mesh.indices = bxw_packed_array(job.kept_indices, BXW_UINT32, 3);
-    }
+bool bxw_check_even(bxw_call *call, uint32_t uneven) {
+    return !uneven || bxw_fail(call, BXW_ERROR_GEOMETRY,
+                               "instance %" PRIu32 " scales spheres, capsules or procedural faces "
+                                                   "unevenly, so the scene has no distances",
+                               ~uneven);
+}
+
+bool bxw_check_not_scene(bxw_call *call, const bxw_tree *tree, const char *instead) {
+    return !tree->scene ||
+           bxw_fail(call, BXW_ERROR_ARGUMENT, "the tree is a scene; use %s", instead);
+}
+
+bxw_build_job bxw_site_job(const bxw_plan *plan, const bxw_site *site) {
+    bxw_build_job job = {.plan = *plan};
+    site_divide_tree(site, &job);
     return job;
 }
 
-bxw_tree_view bxw_tree_view_of(const bxw_tree *tree) {
-    const bxw_build_job job = bxw_tree_job(tree);
-    return (bxw_tree_view){job.nodes, job.records, job.faces, &job.header->grid, job.mesh};
+bxw_build_job bxw_tree_job(const bxw_tree *tree) {
+    bxw_build_job job = bxw_site_job(&tree->store->plan, tree->site);
+    job.mesh = report_kept_mesh(&job);
+    return job;
+}
+
+bxw_tree_data bxw_tree_data_of(const bxw_tree *tree) {
+    if (tree->scene) {
+        return tree->scene->data;
+    }
+    const bxw_build_job job = bxw_site_job(&tree->store->plan, tree->site);
+    return report_tree_data(&job);
 }
 
 size_t bxw_tree_node_capacity(const bxw_tree *tree) {
@@ -57,7 +73,13 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
     const bool allocated = bxw_allocate(call, &block, BXW_MEMORY_DEVICE, capacity * node_bytes) &&
                            (caller == store->context || caller->backend->wait(call));
     call->context = caller;
-    if (!allocated || !bxw_copy_now(call, block.pointer, store->nodes.pointer, kept * node_bytes)) {
+    bxw_build_job job = {.plan = store->plan,
+                         .count = (uint32_t)kept,
+                         .header = (bxw_header *)tree->site->data,
+                         .nodes = block.pointer,
+                         .stage = store->nodes.pointer};
+    if (!allocated || (kept && !(caller->backend->stage(call, BXW_STAGE_relocate, &job) &&
+                                 caller->backend->wait(call)))) {
         bxw_release(store->context, block);
         return false;
     }
@@ -68,35 +90,69 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
     return true;
 }
 
+// The geometry that holds a primitive.
+static bxw_part part_of(const bxw_tree *tree, uint32_t primitive) {
+    bxw_part part = {.vertex_count = tree->site->mesh.vertex_count};
+    for (uint32_t k = 0;
+         tree->parts && k < tree->site->geometry_count && tree->parts[k].first <= primitive; k++) {
+        part = tree->parts[k];
+    }
+    return part;
+}
+
 bool bxw_check_report(bxw_call *call, const bxw_tree *tree, const bxw_report *report) {
-    if (~report->index_high) {
-        const int64_t index = (int64_t)(report->index_high << 32 | (uint32_t)report->index_low);
-        return bxw_fail(call, BXW_ERROR_GEOMETRY,
-                        "face %llu uses vertex %" PRId64 ", but the mesh has %" PRIu32 " vertices",
-                        report->index_high >> 32, index, tree->site->mesh.vertex_count);
+    const bool has_index = ~report->index_high != 0;
+    if (!has_index && !~report->too_large) {
+        return true;
     }
-    if (~report->too_large) {
-        return bxw_fail(call, BXW_ERROR_GEOMETRY,
-                        "face %llu uses vertex %" PRIu32
-                        ", which is beyond the coordinate limit of %g",
-                        report->too_large >> 32, (uint32_t)report->too_large, BXW_MAX_COORDINATE);
+    const uint32_t primitive =
+        (uint32_t)((has_index ? report->index_high : report->too_large) >> 32);
+    const bxw_part part = part_of(tree, primitive);
+    const uint32_t face = (primitive - part.first) / bxw_tag_halves(part.tag);
+    const uint32_t vertex = (uint32_t)report->too_large - part.first_row;
+    if (has_index) {
+        bxw_fail(call, BXW_ERROR_GEOMETRY,
+                 "face %" PRIu32 " uses vertex %" PRId64 ", but the mesh has %" PRIu32 " vertices",
+                 face, (int64_t)(report->index_high << 32 | (uint32_t)report->index_low),
+                 part.vertex_count);
+    } else if (vertex < part.vertex_count) {
+        bxw_fail(call, BXW_ERROR_GEOMETRY,
+                 "face %" PRIu32 " uses vertex %" PRIu32
+                 ", which is beyond the coordinate limit of %g",
+                 face, vertex, BXW_MAX_COORDINATE);
+    } else {
+        bxw_fail(call, BXW_ERROR_GEOMETRY,
+                 "face %" PRIu32 " has a radius beyond the coordinate limit of %g", face,
+                 BXW_MAX_COORDINATE);
     }
-    return true;
+    return tree->site->geometry_count > 1 &&
+           bxw_blame(call, "geometry", bxw_tag_geometry(part.tag));
 }
 
 bxw_status bxw_tree_check(bxw_context *context, const bxw_tree *tree, bxw_error *error) {
     bxw_call call;
     bxw_report report;
-    if (bxw_tree_call_begin(&call, context, tree, error) &&
-        bxw_copy_now(&call, &report, tree->site->report, sizeof report)) {
+    if (bxw_tree_call_begin(&call, context, tree, error) && context->backend->wait(&call) &&
+        !tree->scene && bxw_copy_now(&call, &report, tree->site->report, sizeof report)) {
         bxw_check_report(&call, tree, &report);
     }
     return bxw_call_end(&call);
 }
 
+bxw_tree *bxw_tree_retain(const bxw_tree *tree) {
+    __atomic_fetch_add(&tree->store->references, 1, __ATOMIC_RELAXED);
+    return (bxw_tree *)tree;
+}
+
 void bxw_tree_destroy(bxw_tree *tree) {
-    if (tree && __atomic_sub_fetch(&tree->store->references, 1, __ATOMIC_ACQ_REL) == 0) {
-        const bxw_block blocks[] = {tree->store->nodes, tree->store->data, tree->store->handles};
-        bxw_release_with_context(tree->store->context, blocks, BXW_LENGTH(blocks));
+    if (!tree || __atomic_sub_fetch(&tree->store->references, 1, __ATOMIC_ACQ_REL)) {
+        return;
     }
+    const bxw_scene *scene = tree->scene;
+    for (uint32_t k = 0; scene && k < scene->held_count + scene->world_tree_count; k++) {
+        bxw_tree_destroy(k < scene->held_count ? scene->held[k]
+                                               : scene->worlds[k - scene->held_count]);
+    }
+    const bxw_block blocks[] = {tree->store->nodes, tree->store->data, tree->store->handles};
+    bxw_release_with_context(tree->store->context, blocks, BXW_LENGTH(blocks));
 }

@@ -9,16 +9,34 @@ typedef struct bxw_store {
     bxw_context *context; // that built them, and frees them
     uint32_t tree_count, references;
     bxw_plan plan;
-    bxw_block handles; // this, the trees and their sites
+    bxw_site *sites;                        // those of the trees that were built side by side first
+    uint32_t small_count;                   // of those
+    int64_t face_capacity, vertex_capacity; // of the options
+    bxw_block handles;                      // this, the trees and their sites
     bxw_block data;
     bxw_block nodes; // of a wide tree that was built alone
     size_t node_capacity;
     double phase_ms[BXW_PHASE_COUNT];
 } bxw_store;
 
+// What a tree may hold, at any nesting.
+enum {
+    BXW_TRAIT_SOLIDS = 1,
+    BXW_TRAIT_QUADS = 2,
+    BXW_TRAIT_ONE_SIDED = 4,
+    BXW_TRAIT_PROCEDURAL = 8,
+    BXW_TRAIT_ROUND = 16, // what an uneven scale would bend
+    BXW_TRAIT_NOT_WIDE8 = 32,
+};
+
+uint32_t bxw_tag_traits(uint32_t tag);
+
 struct bxw_tree {
     bxw_store *store;
     bxw_site *site;
+    bxw_part *parts;         // if it is gathered
+    struct bxw_scene *scene; // if it is one
+    uint8_t traits, nesting;
     bool timed; // the store's times are those of its latest build
 };
 
@@ -29,9 +47,17 @@ bool bxw_tree_call_begin(bxw_call *call, bxw_context *context, const bxw_tree *t
                          bxw_error *error);
 bool bxw_check_device(bxw_call *call, const bxw_context *home, const char *name);
 bool bxw_check_report(bxw_call *call, const bxw_tree *tree, const bxw_report *report);
+// `uneven` is as in bxw_tree_data.
+bool bxw_check_even(bxw_call *call, uint32_t uneven);
+// `instead` says what a scene takes.
+bool bxw_check_not_scene(bxw_call *call, const bxw_tree *tree, const char *instead);
+// Keeps it alive until one more bxw_tree_destroy.
+bxw_tree *bxw_tree_retain(const bxw_tree *tree);
+// A site's arrays, with the mesh that it was last built from.
+bxw_build_job bxw_site_job(const bxw_plan *plan, const bxw_site *site);
 // The tree's arrays, with the mesh that its queries read.
 bxw_build_job bxw_tree_job(const bxw_tree *tree);
-bxw_tree_view bxw_tree_view_of(const bxw_tree *tree);
+bxw_tree_data bxw_tree_data_of(const bxw_tree *tree);
 size_t bxw_tree_node_capacity(const bxw_tree *tree);
 // Gives a lone tree's nodes a new block, and copies those that fit.
 bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity);
@@ -41,18 +67,21 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity);
 // The planned options, with every default filled in.
 bool bxw_plan_make(bxw_call *call, const bxw_build_options *options, bxw_plan *plan);
 
-// ---- geometry.c
+// ---- build.c
 
-bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t limit);
-bool bxw_geometry_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry *geometry);
-// For the vertices of a rebuild or refit.
-bool bxw_geometry_check_type(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry);
-bool bxw_geometry_is_foreign(const bxw_context *context, const bxw_geometry *geometry);
-// Points the mesh at the arrays. Those that the device cannot read are put in scratch.
-bool bxw_geometry_open(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh);
-// The same, but they are packed into `staging`, which the caller will copy to `target`.
-void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
-                       bxw_arena *staging, char *target);
+typedef struct bxw_request {
+    const bxw_geometry *geometries;
+    uint32_t tree_count, geometries_each;
+    bxw_build_options options;
+    bxw_plan plan;
+} bxw_request;
+
+// Returns the tree that a failure is about, or -1.
+int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **trees);
+
+// ---- refit.c
+
+bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job);
 
 // ---- pipeline.c. Given `phase_ms`, a build waits for each stage, and adds its time there.
 

@@ -14,14 +14,6 @@ static const struct {
     [BXW_KIND_FLAG] = {TYPE(UINT8), "uint8"},
 };
 
-int64_t bxw_type_bytes(bxw_type type) {
-    static const int64_t bytes[] = {
-        [BXW_FLOAT32] = 4, [BXW_FLOAT64] = 8, [BXW_UINT8] = 1, [BXW_INT16] = 2,  [BXW_UINT16] = 2,
-        [BXW_INT32] = 4,   [BXW_UINT32] = 4,  [BXW_INT64] = 8, [BXW_UINT64] = 8,
-    };
-    return (size_t)type < BXW_LENGTH(bytes) ? bytes[type] : 0;
-}
-
 bxw_view bxw_host_view(const void *data, bxw_type type, int columns) {
     return (bxw_view){data, columns * bxw_type_bytes(type), bxw_type_bytes(type), type,
                       BXW_MEMORY_HOST};
@@ -67,7 +59,7 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
                         " bytes",
                         name, bytes);
     }
-    if (binding->role == BXW_ROLE_OUTPUT && (!column_stride || (rows > 1 && !view.row_stride))) {
+    if (bxw_role_writes(binding->role) && (!column_stride || (rows > 1 && !view.row_stride))) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is an output, so its strides must not be 0",
                         name);
     }
@@ -77,10 +69,6 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
 static bxw_array array_from(bxw_view view, int64_t first) {
     char *data = view.data ? (char *)view.data + (first * view.row_stride) : NULL;
     return (bxw_array){data, view.row_stride, view.column_stride, view.type, 0};
-}
-
-bxw_array bxw_packed_array(void *data, bxw_type type, int columns) {
-    return array_from(bxw_host_view(data, type, columns), 0);
 }
 
 static bool is_packed(const bxw_array *array, int64_t rows, int columns) {
@@ -106,10 +94,11 @@ static void copy_elements(const bxw_array *target, const bxw_array *source, int6
     }
 }
 
-// Copies between the caller's rows and the packed rows on the device, in the binding's direction.
-static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
+// Copies between the caller's rows and the packed rows on the device, in either direction.
+static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows,
+                     bool back) {
     const bxw_array callers = array_from(binding->view, first);
-    bxw_array packed = bxw_packed_array(NULL, callers.type, binding->columns);
+    bxw_array packed = bxw_array_packed(NULL, callers.type, binding->columns);
     const size_t bytes = (size_t)(rows * packed.row_stride);
     const bool strided = !is_packed(&callers, rows, binding->columns);
     bxw_block block = {0};
@@ -118,7 +107,7 @@ static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, 
     }
     packed.data = strided ? block.pointer : callers.data;
     bool copied;
-    if (binding->role == BXW_ROLE_OUTPUT) {
+    if (back) {
         copied = bxw_copy_now(call, packed.data, binding->array->data, bytes);
         copy_elements(&callers, &packed, strided && copied ? rows : 0, binding->columns);
     } else {
@@ -136,8 +125,8 @@ static int64_t bind(const bxw_context *context, const bxw_binding *binding, int6
     bxw_array *array = binding->array;
     const double fallback = array->constant;
     const bool copies = rows && bxw_view_is_foreign(context, binding->view);
-    const bool repeats = binding->role != BXW_ROLE_OUTPUT && !binding->view.row_stride;
-    *array = copies ? bxw_packed_array(NULL, binding->view.type, binding->columns)
+    const bool repeats = !bxw_role_writes(binding->role) && !binding->view.row_stride;
+    *array = copies ? bxw_array_packed(NULL, binding->view.type, binding->columns)
                     : array_from(binding->view, first);
     array->row_stride = repeats ? 0 : array->row_stride;
     array->constant = fallback;
@@ -155,18 +144,18 @@ bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first,
     }
     binding->array->data = bxw_scratch(call, BXW_MEMORY_DEVICE, packed_bytes(binding, rows));
     return binding->array->data &&
-           (binding->role == BXW_ROLE_OUTPUT || transfer(call, binding, first, rows));
+           (binding->role == BXW_ROLE_OUTPUT || transfer(call, binding, first, rows, false));
 }
 
 void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, int64_t rows,
                       bxw_arena *staging, char *target) {
     rows = bind(context, binding, 0, rows);
     char *place = arena_take(staging, packed_bytes(binding, rows));
-    if (!place) {
+    if (!place || !binding->view.data) {
         return;
     }
     const bxw_array callers = array_from(binding->view, 0);
-    const bxw_array packed = bxw_packed_array(place, callers.type, binding->columns);
+    const bxw_array packed = bxw_array_packed(place, callers.type, binding->columns);
     if (is_packed(&callers, rows, binding->columns)) {
         memcpy(place, callers.data, packed_bytes(binding, rows));
     } else {
@@ -176,6 +165,60 @@ void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, in
 }
 
 bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
-    return binding->role != BXW_ROLE_OUTPUT || !bxw_view_is_foreign(call->context, binding->view) ||
-           transfer(call, binding, first, rows);
+    return !bxw_role_writes(binding->role) || !bxw_view_is_foreign(call->context, binding->view) ||
+           transfer(call, binding, first, rows, true);
+}
+
+const void *bxw_fetch(bxw_call *call, const void *source, size_t bytes) {
+    if (!source || call->context->options.device.kind == BXW_DEVICE_CPU) {
+        return source;
+    }
+    void *copy = bxw_scratch(call, BXW_MEMORY_HOST, bytes);
+    return copy && bxw_copy_now(call, copy, source, bytes) ? copy : NULL;
+}
+
+// Fetches the span that holds the rows, whatever their strides.
+bool bxw_array_fetch(bxw_call *call, bxw_array *array, int64_t rows, int columns) {
+    if (!array->data || !rows) {
+        return true;
+    }
+    const int64_t down = (rows - 1) * array->row_stride;
+    const int64_t across = (columns - 1) * array->column_stride;
+    const int64_t before = (down < 0 ? -down : 0) + (across < 0 ? -across : 0);
+    const int64_t after = (down > 0 ? down : 0) + (across > 0 ? across : 0);
+    const char *span = bxw_fetch(call, array->data - before,
+                                 (size_t)(before + after + bxw_type_bytes(array->type)));
+    array->data = span ? (char *)span + before : NULL;
+    return span != NULL;
+}
+
+bool bxw_binding_fetch(bxw_call *call, const bxw_binding *binding, int64_t rows) {
+    *binding->array = array_from(binding->view, 0);
+    return bxw_binding_check(call, binding, rows) &&
+           (binding->view.memory == BXW_MEMORY_HOST ||
+            bxw_array_fetch(call, binding->array, rows, binding->columns));
+}
+
+bool bxw_poses_bind(bxw_call *call, const bxw_poses *poses, int64_t count, bxw_pose_arrays *arrays,
+                    bxw_binding bindings[BXW_POSE_BINDINGS]) {
+    const bxw_role role = BXW_ROLE_OPTIONAL;
+    bindings[0] =
+        (bxw_binding){"matrices", poses->matrices, 12, BXW_KIND_REAL, role, &arrays->matrices};
+    bindings[1] =
+        (bxw_binding){"positions", poses->positions, 3, BXW_KIND_REAL, role, &arrays->positions};
+    bindings[2] = (bxw_binding){"quaternions", poses->quaternions,  4, BXW_KIND_REAL,
+                                role,          &arrays->quaternions};
+    bindings[3] = (bxw_binding){"scales", poses->scales, 3, BXW_KIND_REAL, role, &arrays->scales};
+    arrays->scalar_first = poses->scalar_first;
+    const bool valid = poses->matrices.data ? !poses->positions.data && !poses->quaternions.data &&
+                                                  !poses->scales.data
+                                            : poses->positions.data != NULL;
+    return valid || !count ||
+           bxw_fail(
+               call, BXW_ERROR_ARGUMENT,
+               "poses need either matrices alone, or positions with any quaternions and scales");
+}
+
+bool bxw_poses_are_precise(const bxw_poses *poses) {
+    return (poses->matrices.data ? poses->matrices : poses->positions).type == BXW_FLOAT64;
 }

@@ -3,10 +3,20 @@
 #define BOXWOOD_API_VIEWS_H
 
 #include "api/call.h"
-#include "boxwood/detail/array.h"
+#include "boxwood/scene.h"
 
 typedef enum bxw_kind { BXW_KIND_REAL, BXW_KIND_INDEX, BXW_KIND_ID, BXW_KIND_FLAG } bxw_kind;
-typedef enum bxw_role { BXW_ROLE_REQUIRED, BXW_ROLE_OPTIONAL, BXW_ROLE_OUTPUT } bxw_role;
+// An update is an output whose rows may stay as they are.
+typedef enum bxw_role {
+    BXW_ROLE_REQUIRED,
+    BXW_ROLE_OPTIONAL,
+    BXW_ROLE_OUTPUT,
+    BXW_ROLE_UPDATE
+} bxw_role;
+
+static inline bool bxw_role_writes(bxw_role role) {
+    return role >= BXW_ROLE_OUTPUT;
+}
 
 // Ties a view to the array that a job will see it as.
 typedef struct bxw_binding {
@@ -33,9 +43,18 @@ bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first
 // Whether the view is in host memory and the device cannot read that.
 bool bxw_view_is_foreign(const bxw_context *context, bxw_view view);
 
-// 0 for a value that is no type.
-int64_t bxw_type_bytes(bxw_type type);
+// Checks an input, and points the array at rows that the host can read until the call ends.
+bool bxw_binding_fetch(bxw_call *call, const bxw_binding *binding, int64_t rows);
+// The same for rows that are on the context's device.
+bool bxw_array_fetch(bxw_call *call, bxw_array *array, int64_t rows, int columns);
+// The same for bytes. A failure is left in the call.
+const void *bxw_fetch(bxw_call *call, const void *source, size_t bytes);
 
-bxw_array bxw_packed_array(void *data, bxw_type type, int columns);
+enum { BXW_POSE_BINDINGS = 4 };
+
+// Fails unless the poses come in one of their two forms.
+bool bxw_poses_bind(bxw_call *call, const bxw_poses *poses, int64_t count, bxw_pose_arrays *arrays,
+                    bxw_binding bindings[BXW_POSE_BINDINGS]);
+bool bxw_poses_are_precise(const bxw_poses *poses);
 
 #endif

@@ -269,7 +269,9 @@ TEAM_FUNCTION void collapse_stage(const bxw_team *team) {
         }
         team_wait(team);
         wide_level level = {WIDE_TOP_LEVELS, sizes[0] + sizes[1] + sizes[2], 0, breadth_first};
-        collapse_levels(team, &level, BXW_WIDE_MAX_DEPTH);
+        collapse_levels(team, &level,
+                        job->plan.shallow ? (uint32_t)BXW_SCENE_MAX_DEPTH
+                                          : (uint32_t)BXW_WIDE_MAX_DEPTH);
         if (!sizes[level.index] || breadth_first) {
             if (team_leads(team)) {
                 job->report->node_count = level.first;

@@ -2,7 +2,8 @@
 #ifndef BOXWOOD_BUILD_JOB_H
 #define BOXWOOD_BUILD_JOB_H
 
-#include "boxwood/detail/nodes.h"
+#include "boxwood/detail/instances.h"
+#include "poses.h"
 
 // The options, with every default filled in.
 typedef struct bxw_plan {
@@ -10,7 +11,8 @@ typedef struct bxw_plan {
     bxw_layout layout;
     uint32_t radius, bin_count, leaf_size, group_size;
     float cost_limit;
-    bool improve, fixed_groups, borrow, has_bounds;
+    bool improve, pairs, fixed_groups, borrow, has_bounds;
+    bool shallow; // within the depth limit of a scene
     bxw_vec64 lower, upper;
 } bxw_plan;
 
@@ -38,10 +40,13 @@ typedef struct bxw_sizes {
 
 // What the device finds out during a build, and keeps.
 typedef struct bxw_header {
+    bxw_tree_data data; // what a bxw_tree_view points at
     bxw_compact_grid grid;
     bxw_vec64 origin;
     bxw_sizes built_sizes;
-    bool measured; // by the first refit
+    uint32_t pair_count;
+    uint32_t first_uneven; // of a scene's instances
+    bool measured;         // by the first refit
     // Builders scale lengths by this, which keeps areas within the range of floats at any scale.
     float length_factor;
     // Wide nodes follow each other level by level from the root, and compact ones run back layer by
@@ -49,10 +54,10 @@ typedef struct bxw_header {
     uint32_t level_sizes[BXW_WIDE_MAX_DEPTH + 2];
 } bxw_header;
 
-// A box as six integers that only go down as it grows, so that atomics can merge it.
-typedef struct bxw_shared_box {
-    uint32_t words[6];
-} bxw_shared_box;
+// Where one geometry lies among a tree's gathered primitives and vertices.
+typedef struct bxw_part {
+    uint32_t tag, first, first_row, face_count, vertex_count;
+} bxw_part;
 
 enum { BXW_TEAM_WORDS = 256, BXW_FLAG_COUNT = 128, BXW_MAX_BINS = 128 };
 
@@ -63,7 +68,21 @@ typedef struct bxw_build_job {
     bxw_mesh mesh;
     bxw_array points; // if given, the items to order in place of faces
 
+    struct {
+        bxw_part part;
+        bxw_array vertices, indices, radii;
+    } input; // the geometry to gather
+    struct {
+        bxw_instance *instances;
+        const uint32_t *entries;
+        bxw_triangle *boxes; // of each entry
+        bxw_pose_arrays poses;
+        bxw_array masks;
+    } scene;
+
     // The tree.
+    uint32_t geometry_count, tag; // see bxw_tree_data
+    uint32_t *tags, *firsts;
     bxw_header *header;
     bxw_report *report;
     void *nodes;
@@ -84,6 +103,10 @@ typedef struct bxw_build_job {
     // its parent, plus 0 or 1.
     uint32_t *seats;
 
+    // With pairs: each reference's first face, and from each face to its partner, or 0.
+    uint32_t *references;
+    int8_t *partners;
+
     // Scratch.
     uint32_t *team;  // BXW_TEAM_WORDS for each part of the team
     uint32_t *flags; // BXW_FLAG_COUNT
@@ -97,6 +120,9 @@ typedef struct bxw_site {
     void *nodes; // NULL if they are part of the data
     bxw_report *report;
     uint32_t count, face_capacity, vertex_capacity;
+    uint32_t geometry_count;
+    uint8_t flags; // of a plain tree
+    bool gathered;
     uint16_t parts; // of the team that refits it
     bool precise;   // the vertices are float64
 } bxw_site;
@@ -126,11 +152,13 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
 #define ARENA_TAKE(arena, type, count) ((type *)arena_take(arena, sizeof(type) * (size_t)(count)))
 
 // The stages in the order that they run: X(name, GPU threads an item, whether it waits for its
-// team).
-#define BXW_BUILD_STAGES(X)                                                                        \
+// team). Many small trees can take these side by side.
+#define BXW_MANY_STAGES(X)                                                                         \
     X(origin, 1, true)                                                                             \
+    X(pair, 1, true)                                                                               \
     X(order, 1, true)                                                                              \
     X(sah, 1, true)                                                                                \
+    X(unpair, 1, true)                                                                             \
     X(lbvh, 1, false)                                                                              \
     X(ploc, 1, false)                                                                              \
     X(ploc_rounds, 1, true)                                                                        \
@@ -141,19 +169,23 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
     X(lbvh_layout, 1, false)                                                                       \
     X(collapse, 2, true)                                                                           \
     X(records, 1, false)                                                                           \
-    X(keep, 1, false)
-
-#define BXW_REFIT_STAGES(X)                                                                        \
+    X(keep, 1, false)                                                                              \
     X(move, 1, false)                                                                              \
+    X(refit_wide, 1, true)
+
+#define BXW_STAGES(X)                                                                              \
+    BXW_MANY_STAGES(X)                                                                             \
+    X(gather_begin, 1, false)                                                                      \
+    X(gather, 1, false)                                                                            \
+    X(relocate, 1, false)                                                                          \
     X(refit_binary, 1, false)                                                                      \
-    X(refit_wide, 1, true)                                                                         \
     X(refit_compact, 1, true)                                                                      \
     X(first_area, 1, true)                                                                         \
-    X(area, 1, true)
+    X(area, 1, true)                                                                               \
+    X(pose, 1, false)                                                                              \
+    X(place, 1, true)
 
 #define BXW_STAGE_ENUM(name, threads, waits) BXW_STAGE_##name,
-typedef enum bxw_stage {
-    BXW_BUILD_STAGES(BXW_STAGE_ENUM) BXW_REFIT_STAGES(BXW_STAGE_ENUM)
-} bxw_stage;
+typedef enum bxw_stage { BXW_STAGES(BXW_STAGE_ENUM) } bxw_stage;
 
 #endif

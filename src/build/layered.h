@@ -9,6 +9,7 @@
 
 #include "boxwood/detail/children.h"
 #include "build/mean.h"
+#include "build/report.h"
 #include "build/team.h"
 
 // Groups are chosen within windows of up to 32 nodes, a thread each.
@@ -130,6 +131,7 @@ TEAM_FUNCTION void layered_fit_leaves(const bxw_team *team, layered_state *state
         bxw_vec_make(bxw_max(cell.x, least), bxw_max(cell.y, least), bxw_max(cell.z, least));
     if (team_leads(team)) {
         job->header->grid = state->grid;
+        job->header->data.mesh = report_kept_mesh(job); // a refit may borrow other vertices
     }
     state->first = layered_first_leaf(&job->plan, job->count);
     state->count = job->count;

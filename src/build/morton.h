@@ -3,7 +3,7 @@
 #ifndef BOXWOOD_BUILD_MORTON_H
 #define BOXWOOD_BUILD_MORTON_H
 
-#include "boxwood/detail/box.h"
+#include "boxwood/box.h"
 
 // From the top, a key has `single` bits of the longest axis, `paired` bits of each of the two
 // longest, and then bits of all three.

@@ -6,7 +6,7 @@
 #ifndef BOXWOOD_BUILD_OCTET_H
 #define BOXWOOD_BUILD_OCTET_H
 
-#include "boxwood/detail/box.h"
+#include "boxwood/box.h"
 
 #define OCTET_SIZE BXW_DEVICE_OR_HOST(1, 8)
 #define OCTET_EACH(index) for (uint32_t index = 0; (index) < OCTET_SIZE; (index)++)

@@ -7,22 +7,22 @@
 #define BOXWOOD_BUILD_ORDER_H
 
 #include "build/morton.h"
-#include "build/team.h"
+#include "build/pairs.h"
+#include "build/report.h"
 
 enum {
     ORDER_CROWD = 256,  // a run this long calls for another round
     ORDER_MIN_RUN = 16, // which keys every run this long again
     ORDER_ROUNDS = 32,  // at most; enough for the whole range of floats
     ORDER_KEY_BITS = 32,
-    // Below this level places part by their position, which keeps any tree within the depth limit.
-    ORDER_POSITION_LEVEL = 3 * ORDER_KEY_BITS,
+
 };
 
 typedef struct order_state {
     bxw_vec *centres;
     uint32_t *keys, *spare_keys, *spare_items;
-    bxw_shared_box *runs;
-    uint32_t round;
+    bxw_atomic_box *runs;
+    uint32_t count, round;
     morton_grid grid; // of the first round
 } order_state;
 
@@ -31,14 +31,18 @@ BXW_SHARED void order_divide(order_state *state, bxw_arena *arena, uint32_t coun
     state->keys = ARENA_TAKE(arena, uint32_t, count);
     state->spare_keys = ARENA_TAKE(arena, uint32_t, count);
     state->spare_items = ARENA_TAKE(arena, uint32_t, count);
-    state->runs = ARENA_TAKE(arena, bxw_shared_box, (count / ORDER_MIN_RUN) + 1);
+    state->runs = ARENA_TAKE(arena, bxw_atomic_box, (count / ORDER_MIN_RUN) + 1);
+}
+
+// Below this level places part by their position, which keeps any tree within its depth limit.
+BXW_SHARED uint32_t order_position_level(const bxw_build_job *job) {
+    return job->plan.shallow ? ORDER_KEY_BITS : 3 * ORDER_KEY_BITS;
 }
 
 // The joint before `place`, for a split at `level` or, if that is too deep, by position.
-BXW_SHARED uint32_t order_joint(uint32_t place, uint32_t level) {
-    return (level < ORDER_POSITION_LEVEL ? level
-                                         : ORDER_POSITION_LEVEL + 29 - bxw_lowest_bit(place))
-           << 1;
+BXW_SHARED uint32_t order_joint(const bxw_build_job *job, uint32_t place, uint32_t level) {
+    const uint32_t limit = order_position_level(job);
+    return (level < limit ? level : limit + 29 - bxw_lowest_bit(place)) << 1;
 }
 
 // Stores an item's centre, which is NaN if the item is inactive.
@@ -48,8 +52,7 @@ BXW_SHARED bxw_box order_centre_step(const bxw_build_job *job, const void *share
         centre = bxw_array_position(&job->points, item, job->mesh.origin);
         centre = bxw_in_range(centre) ? centre : bxw_vec_make(NAN, NAN, NAN);
     } else {
-        const bxw_record record = bxw_mesh_record(&job->mesh, item);
-        centre = bxw_box_centre(bxw_record_box(&record));
+        centre = bxw_box_centre(pairs_item_box(job, item));
     }
     ((const order_state *)shared)->centres[item] = centre;
     return bxw_box_make(centre, centre);
@@ -57,24 +60,6 @@ BXW_SHARED bxw_box order_centre_step(const bxw_build_job *job, const void *share
 
 BXW_SHARED bool order_active(bxw_vec centre) {
     return fabsf(centre.x) < INFINITY;
-}
-
-// Records why a face is inactive, if that is a fault. NaN and infinity are not.
-BXW_SHARED void order_report(const bxw_build_job *job, uint32_t face) {
-    const unsigned long long high = (unsigned long long)face << 32;
-    for (int k = 0; k < 3; k++) {
-        const uint64_t index = (uint64_t)bxw_mesh_index(&job->mesh, face, k);
-        if (index >= job->mesh.vertex_count) {
-            atomic_lower64(&job->report->index_high, high | index >> 32);
-            atomic_lower64(&job->report->index_low, high | (uint32_t)index);
-            return;
-        }
-        const bxw_vec64 position = bxw_array_vec64(&job->mesh.vertices, (int64_t)index);
-        const bool finite = bxw_dot64(position, bxw_vec_make64(0, 0, 0)) == 0;
-        if (finite && !bxw_in_range64(position)) {
-            atomic_lower64(&job->report->too_large, high | index);
-        }
-    }
 }
 
 // Inactive items go last, where they form a subtree that no query enters.
@@ -85,7 +70,7 @@ BXW_SHARED void order_key_step(const bxw_build_job *job, const void *shared, uin
         order_active(centre) ? bxw_umin(morton_key(&state->grid, centre), BXW_NONE - 1) : BXW_NONE;
     job->items[item] = item;
     if (job->report && !order_active(centre)) {
-        order_report(job, item);
+        report_inactive(job, pairs_first_face(job, item));
     }
 }
 
@@ -94,12 +79,12 @@ BXW_SHARED void order_joint_step(const bxw_build_job *job, const void *shared, u
     const order_state *state = (const order_state *)shared;
     const uint32_t key = state->keys[place];
     if (job->joints && place &&
-        (!state->round || job->joints[place] >> 1 >= ORDER_POSITION_LEVEL)) {
+        (!state->round || job->joints[place] >> 1 >= order_position_level(job))) {
         // Equal keys compare by position, so coincident faces still form a shallow tree.
         const uint32_t change = key ^ state->keys[place - 1];
-        job->joints[place] = order_joint(place, change ? (state->round * ORDER_KEY_BITS) + 31 -
-                                                             bxw_highest_bit(change)
-                                                       : BXW_NONE);
+        job->joints[place] = order_joint(
+            job, place,
+            change ? (state->round * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change) : BXW_NONE);
     }
     if (place >= ORDER_CROWD && key == state->keys[place - ORDER_CROWD]) {
         const bxw_vec centre = state->centres[job->items[place]];
@@ -127,22 +112,22 @@ BXW_SHARED uint32_t order_run_reach(const uint32_t *key, int64_t direction, uint
 }
 
 // The places that share a key with `place`.
-BXW_SHARED bxw_link order_run(const bxw_build_job *job, const order_state *state, uint32_t place) {
+BXW_SHARED bxw_link order_run(const order_state *state, uint32_t place) {
     const uint32_t before = order_run_reach(state->keys + place, -1, place);
-    const uint32_t after = order_run_reach(state->keys + place, 1, job->count - 1 - place);
+    const uint32_t after = order_run_reach(state->keys + place, 1, state->count - 1 - place);
     const bxw_link run = {place - before, before + 1 + after};
     return run;
 }
 
 BXW_SHARED void order_clear_step(const bxw_build_job *job, const void *shared, uint32_t run) {
     (void)job;
-    ((const order_state *)shared)->runs[run] = shared_box_make(bxw_box_empty());
+    ((const order_state *)shared)->runs[run] = bxw_atomic_box_make(bxw_box_empty());
 }
 
 BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shared,
                                       uint32_t place) {
     const order_state *state = (const order_state *)shared;
-    const bxw_link run = order_run(job, state, place);
+    const bxw_link run = order_run(state, place);
     if (run.count >= ORDER_MIN_RUN) {
         shared_box_merge(&state->runs[run.first / ORDER_MIN_RUN],
                          bxw_box_extend(bxw_box_empty(), state->centres[job->items[place]]), NULL,
@@ -154,13 +139,13 @@ BXW_SHARED void order_run_bounds_step(const bxw_build_job *job, const void *shar
 // sure to fit in its places' shares. Sorting then moves items within their runs alone.
 BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, uint32_t place) {
     const order_state *state = (const order_state *)shared;
-    const uint32_t share_bits = 31 - bxw_highest_bit(job->count);
-    const bxw_link run = order_run(job, state, place);
+    const uint32_t share_bits = 31 - bxw_highest_bit(state->count);
+    const bxw_link run = order_run(state, place);
     uint32_t key = place << share_bits;
     if (run.count >= ORDER_MIN_RUN) {
         const uint32_t bits = bxw_highest_bit(run.count) + share_bits - 1;
         const morton_grid grid =
-            morton_grid_make(shared_box_read(state->runs[run.first / ORDER_MIN_RUN]));
+            morton_grid_make(bxw_atomic_box_read(state->runs[run.first / ORDER_MIN_RUN]));
         key = ((run.first << share_bits) + bxw_bits_below(bits)) & ~bxw_bits_below(bits);
         key |= morton_key(&grid, state->centres[job->items[place]]) >> (32 - bits);
     }
@@ -169,6 +154,8 @@ BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, u
 
 // Begins the tree's header, now that the bounds of the centres are known.
 BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
+    job->header->data = report_tree_data(job);
+
     job->header->measured = false;
     memset(&job->header->built_sizes, 0, sizeof(bxw_sizes));
     const float reach = bxw_max(bxw_magnitude(bounds.lower), bxw_magnitude(bounds.upper));
@@ -181,12 +168,11 @@ BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
 
 TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *state) {
     const bxw_build_job *job = team->job;
-    if (job->report && team_leads(team)) {
-        const bxw_report none = {~0ULL, ~0ULL, ~0ULL, 0};
-        *job->report = none;
+    if (job->report && !job->tags && team_leads(team)) {
+        report_begin(job);
     }
     bxw_box bounds;
-    TEAM_BOUNDS(bounds, team, order_centre_step, state, job->count);
+    TEAM_BOUNDS(bounds, team, order_centre_step, state, state->count);
     if (job->header && team_leads(team)) {
         order_begin(job, bounds);
     }
@@ -202,22 +188,23 @@ TEAM_FUNCTION void order_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     order_state state;
     bxw_arena arena = {job->stage, 0};
-    order_divide(&state, &arena, job->count);
+    state.count = pairs_item_count(job);
+    order_divide(&state, &arena, state.count);
     TEAM_EACH(team, flag_reset_step, NULL, ORDER_ROUNDS);
     state.grid = morton_grid_make(order_key_bounds(team, &state));
     state.round = 0;
-    TEAM_DO(team, order_key_step, &state, job->count);
+    TEAM_DO(team, order_key_step, &state, state.count);
     for (;; state.round++) {
         uint32_t *const keys[2] = {state.keys, state.spare_keys};
         uint32_t *const items[2] = {job->items, state.spare_items};
-        team_sort(team, keys, items, job->count);
-        TEAM_DO(team, order_joint_step, &state, job->count);
+        team_sort(team, keys, items, state.count);
+        TEAM_DO(team, order_joint_step, &state, state.count);
         if (job->flags[state.round] || state.round + 1 == ORDER_ROUNDS) {
             return;
         }
-        TEAM_DO(team, order_clear_step, &state, (job->count / ORDER_MIN_RUN) + 1);
-        TEAM_DO(team, order_run_bounds_step, &state, job->count);
-        TEAM_DO(team, order_rekey_step, &state, job->count);
+        TEAM_DO(team, order_clear_step, &state, (state.count / ORDER_MIN_RUN) + 1);
+        TEAM_DO(team, order_run_bounds_step, &state, state.count);
+        TEAM_DO(team, order_rekey_step, &state, state.count);
         state.keys = keys[1];
         state.spare_keys = keys[0];
     }

@@ -1,10 +1,10 @@
 // The frame of a float64 mesh. Its origin is the nearest point to zero of where most faces lie, so
 // a mesh around zero stays where it is, a distant one keeps its detail in float32, and a few stray
-// faces change neither.
+// faces change neither. A scene does the same with its instances.
 #ifndef BOXWOOD_BUILD_ORIGIN_H
 #define BOXWOOD_BUILD_ORIGIN_H
 
-#include "build/team.h"
+#include "build/place.h"
 
 // A sample is the first active face in its share of the face numbers, so every tree finds the same.
 enum { ORIGIN_SAMPLES = 16, ORIGIN_CORNERS = 3 * ORIGIN_SAMPLES };
@@ -28,6 +28,20 @@ BXW_SHARED bxw_record origin_record(const bxw_build_job *job, uint32_t index) {
     return record;
 }
 
+// NaN if the face or the instance is inactive.
+BXW_SHARED bxw_vec64 origin_corner(const bxw_build_job *job, uint32_t index, uint32_t corner) {
+    const bxw_vec64 nowhere = {NAN, NAN, NAN};
+    if (job->scene.instances) {
+        return job->scene.instances[index].active ? place_anchor(&job->scene.instances[index])
+                                                  : nowhere;
+    }
+    const bxw_record record = origin_record(job, index);
+    corner = bxw_shape_is_flat(bxw_record_primitive(&record).shape) ? corner : corner % 2;
+    return bxw_box_is_empty(bxw_record_box(&record))
+               ? nowhere
+               : bxw_array_vec64(&job->mesh.vertices, record.corners[corner].vertex);
+}
+
 BXW_SHARED void origin_clear_step(const bxw_build_job *job, const void *unused, uint32_t sample) {
     (void)unused;
     origin_state_of(job)->samples[sample] = ~0ULL;
@@ -39,11 +53,8 @@ BXW_SHARED void origin_sample_step(const bxw_build_job *job, const void *unused,
     unsigned long long *sample =
         &origin_state_of(job)->samples[face / divide_up(job->count, ORIGIN_SAMPLES)];
     const unsigned long long offer = (unsigned long long)face << 32 | index;
-    if (offer < atomic_peek64(sample)) {
-        const bxw_record record = origin_record(job, index);
-        if (!bxw_box_is_empty(bxw_record_box(&record))) {
-            atomic_lower64(sample, offer);
-        }
+    if (offer < atomic_peek64(sample) && !isnan(origin_corner(job, index, 0).x)) {
+        atomic_lower64(sample, offer);
     }
 }
 
@@ -53,8 +64,7 @@ BXW_SHARED void origin_corner_step(const bxw_build_job *job, const void *unused,
     const unsigned long long sample = state->samples[corner / 3];
     bxw_vec64 position = {NAN, NAN, NAN};
     if (~sample) {
-        const bxw_record record = origin_record(job, (uint32_t)sample);
-        position = bxw_array_vec64(&job->mesh.vertices, record.corners[corner % 3].vertex);
+        position = origin_corner(job, (uint32_t)sample, corner % 3);
     }
     state->corners[0][corner] = position.x;
     state->corners[1][corner] = position.y;

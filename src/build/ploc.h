@@ -51,10 +51,13 @@ BXW_SHARED ploc_cluster ploc_load(ploc_list list, uint32_t index) {
 // How the cluster at `left` bids for the one `gap` places on; that one bids the same, less 1. The
 // least bid wins. Ties go to the nearer, and then to a pair that starts at an even place, so that
 // identical boxes all pair off in one round.
+BXW_SHARED uint32_t ploc_bid_of(float cost, uint32_t left, uint32_t gap) {
+    return (bxw_float_bits(cost) & 0x7fffff00U) | (gap - 1) << 2 | (left & 1U) << 1 | 1U;
+}
+
 BXW_SHARED uint32_t ploc_bid(const bxw_build_job *job, bxw_box a, bxw_box b, uint32_t left,
                              uint32_t gap) {
-    const uint32_t area = bxw_float_bits(binary_box_area(job, bxw_box_union(a, b)));
-    return (area & 0x7fffff00U) | (gap - 1) << 2 | (left & 1U) << 1 | 1U;
+    return ploc_bid_of(binary_box_area(job, bxw_box_union(a, b)), left, gap);
 }
 
 BXW_SHARED uint32_t ploc_choice(uint32_t bid, uint32_t index) {

@@ -2,6 +2,7 @@
 #ifndef BOXWOOD_BUILD_RECORDS_H
 #define BOXWOOD_BUILD_RECORDS_H
 
+#include "build/report.h"
 #include "build/team.h"
 
 BXW_SHARED void records_step(const bxw_build_job *job, const void *unused, uint32_t record) {
@@ -13,13 +14,18 @@ TEAM_FUNCTION void records_stage(const bxw_team *team) {
     TEAM_EACH(team, records_step, NULL, team->job->count);
 }
 
+BXW_SHARED void keep_vertex(const bxw_build_job *job, uint32_t target, const bxw_array *vertices,
+                            uint32_t row) {
+    if (job->mesh.origin) {
+        ((bxw_vec64 *)job->kept_vertices)[target] = bxw_array_vec64(vertices, row);
+    } else {
+        ((bxw_vec *)job->kept_vertices)[target] = bxw_array_vec(vertices, row);
+    }
+}
+
 BXW_SHARED void keep_vertex_step(const bxw_build_job *job, const void *unused, uint32_t vertex) {
     (void)unused;
-    if (job->mesh.origin) {
-        ((bxw_vec64 *)job->kept_vertices)[vertex] = bxw_array_vec64(&job->mesh.vertices, vertex);
-    } else {
-        ((bxw_vec *)job->kept_vertices)[vertex] = bxw_array_vec(&job->mesh.vertices, vertex);
-    }
+    keep_vertex(job, vertex, &job->mesh.vertices, vertex);
 }
 
 BXW_SHARED void keep_face_step(const bxw_build_job *job, const void *unused, uint32_t face) {

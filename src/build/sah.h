@@ -17,11 +17,11 @@ enum { SAH_ROW = BXW_DEVICE_OR_HOST(32, 1) };
 typedef struct sah_node {
     sah_range range;     // of another level if this place is unused
     sah_split splits[3]; // the best on each axis
-    bxw_shared_box centres;
+    bxw_atomic_box centres;
 } sah_node;
 
 typedef struct BXW_ALIGN16 sah_bin {
-    bxw_shared_box box;
+    bxw_atomic_box box;
     uint32_t count;
 } sah_bin;
 
@@ -33,7 +33,7 @@ typedef struct sah_state {
     uint32_t *lefts; // whether each face goes left; then how many before it do
     sah_range *smalls;
     uint32_t *small_count;
-    uint32_t level;
+    uint32_t count, level;
 } sah_state;
 
 BXW_SHARED uint32_t sah_node_count(uint32_t face_count) {
@@ -50,6 +50,7 @@ BXW_SHARED sah_state sah_divide(bxw_arena *arena, uint32_t count) {
     state.lefts = ARENA_TAKE(arena, uint32_t, count + 1);
     state.smalls = ARENA_TAKE(arena, sah_range, count / 2);
     state.small_count = ARENA_TAKE(arena, uint32_t, 1);
+    state.count = count;
     state.level = 0;
     return state;
 }
@@ -63,7 +64,7 @@ BXW_SHARED void sah_open(const bxw_build_job *job, const sah_state *state, sah_n
                          sah_range range) {
     if (range.count > SAH_SMALL) {
         nodes[range.first / SAH_SMALL].range = range;
-        nodes[range.first / SAH_SMALL].centres = shared_box_make(bxw_box_empty());
+        nodes[range.first / SAH_SMALL].centres = bxw_atomic_box_make(bxw_box_empty());
         flag_clear(job, range.level);
     } else if (range.count > 1) {
         state->smalls[atomic_add(state->small_count, 1)] = range;
@@ -88,7 +89,7 @@ BXW_SHARED sah_bin *sah_bins(const sah_state *state, sah_range range) {
 
 BXW_SHARED sah_grid sah_grid_of(const bxw_build_job *job, const sah_state *state, uint32_t node) {
     const sah_range range = state->nodes[node].range;
-    const bxw_box centres = shared_box_read(state->nodes[node].centres);
+    const bxw_box centres = bxw_atomic_box_read(state->nodes[node].centres);
     const bxw_vec size = bxw_box_size(centres);
     const float bins = (float)sah_bin_count(job, range);
     const sah_grid grid = {centres.lower,
@@ -108,10 +109,10 @@ BXW_SHARED uint32_t sah_bin_of(const sah_grid *grid, bxw_binary_child face, int 
 
 BXW_SHARED void sah_begin_step(const bxw_build_job *job, const void *shared, uint32_t place) {
     const sah_state *state = (const sah_state *)shared;
-    const bxw_box box = bxw_binary_box(binary_leaf_at(job, place));
-    state->faces[place] = bxw_binary_make(box, job->items[place], sah_node_of(0, job->count));
+    const bxw_box box = pairs_item_box(job, job->items[place]);
+    state->faces[place] = bxw_binary_make(box, job->items[place], sah_node_of(0, state->count));
     state->lefts[place] = 0;
-    job->joints[place] = place ? order_joint(place, BXW_NONE) : 0;
+    job->joints[place] = place ? order_joint(job, place, BXW_NONE) : 0;
 }
 
 BXW_SHARED void sah_clear_step(const bxw_build_job *job, const void *shared, uint32_t node) {
@@ -121,9 +122,8 @@ BXW_SHARED void sah_clear_step(const bxw_build_job *job, const void *shared, uin
 }
 
 // The next run of faces in one node, within a chunk. Its count is 0 if there is none.
-BXW_SHARED bxw_link sah_next_run(const bxw_build_job *job, const sah_state *state, uint32_t chunk,
-                                 uint32_t place) {
-    const uint32_t end = bxw_umin((chunk + 1) * TEAM_CHUNK, job->count);
+BXW_SHARED bxw_link sah_next_run(const sah_state *state, uint32_t chunk, uint32_t place) {
+    const uint32_t end = bxw_umin((chunk + 1) * TEAM_CHUNK, state->count);
     while (place < end && state->faces[place].count == BXW_NONE) {
         place++;
     }
@@ -135,15 +135,15 @@ BXW_SHARED bxw_link sah_next_run(const bxw_build_job *job, const sah_state *stat
     return run;
 }
 
-#define SAH_EACH_RUN(run, job, state, chunk)                                                       \
-    for (bxw_link run = sah_next_run(job, state, chunk, (chunk) * TEAM_CHUNK); (run).count;        \
-         (run) = sah_next_run(job, state, chunk, (run).first + (run).count))
+#define SAH_EACH_RUN(run, state, chunk)                                                            \
+    for (bxw_link run = sah_next_run(state, chunk, (chunk) * TEAM_CHUNK); (run).count;             \
+         (run) = sah_next_run(state, chunk, (run).first + (run).count))
 
 // Finds the bounds of each node's centres, and clears its bins.
 BXW_SHARED void sah_centres_step(const bxw_build_job *job, const void *shared, uint32_t chunk) {
     const sah_state *state = (const sah_state *)shared;
-    const sah_bin empty = {shared_box_make(bxw_box_empty()), 0};
-    SAH_EACH_RUN(run, job, state, chunk) {
+    const sah_bin empty = {bxw_atomic_box_make(bxw_box_empty()), 0};
+    SAH_EACH_RUN(run, state, chunk) {
         sah_node *node = &state->nodes[state->faces[run.first].count];
         const sah_range range = node->range;
         bxw_box centres = bxw_box_empty();
@@ -162,7 +162,7 @@ BXW_SHARED void sah_centres_step(const bxw_build_job *job, const void *shared, u
 // A thread that has the whole node needs no atomics.
 BXW_SHARED void sah_add(sah_bin *bin, bxw_box box, uint32_t count, bool alone) {
     if (alone) {
-        const bxw_shared_box other = shared_box_make(box);
+        const bxw_atomic_box other = bxw_atomic_box_make(box);
         BXW_UNROLL
         for (int k = 0; k < 6; k++) {
             bin->box.words[k] = bxw_umin(bin->box.words[k], other.words[k]);
@@ -177,7 +177,7 @@ BXW_SHARED void sah_add(sah_bin *bin, bxw_box box, uint32_t count, bool alone) {
 BXW_SHARED void sah_bin_step(const bxw_build_job *job, const void *shared, uint32_t index) {
     const sah_state *state = (const sah_state *)shared;
     const int axis = (int)(index / SAH_ROW % 3);
-    SAH_EACH_RUN(run, job, state, (index / (3 * SAH_ROW) * SAH_ROW) + (index % SAH_ROW)) {
+    SAH_EACH_RUN(run, state, (index / (3 * SAH_ROW) * SAH_ROW) + (index % SAH_ROW)) {
         const uint32_t node = state->faces[run.first].count;
         const sah_grid grid = sah_grid_of(job, state, node);
         const bool alone = run.count == state->nodes[node].range.count;
@@ -208,7 +208,7 @@ BXW_SHARED sah_split sah_sweep(const sah_grid *grid, int axis, uint32_t face_cou
     uint32_t count = 0;
     for (uint32_t left = grid->bin_count - 1; left; left--) {
         const sah_bin bin = bins[left];
-        box = bxw_box_union(box, shared_box_read(bin.box));
+        box = bxw_box_union(box, bxw_atomic_box_read(bin.box));
         count += bin.count;
         right_costs[left] = bxw_box_scaled_area(box, grid->shrink) * (float)count;
     }
@@ -217,7 +217,7 @@ BXW_SHARED sah_split sah_sweep(const sah_grid *grid, int axis, uint32_t face_cou
     count = 0;
     for (uint32_t left = 1; left < grid->bin_count; left++) {
         const sah_bin bin = bins[left - 1];
-        box = bxw_box_union(box, shared_box_read(bin.box));
+        box = bxw_box_union(box, bxw_atomic_box_read(bin.box));
         count += bin.count;
         if (count && count < face_count) {
             const float cost =
@@ -246,7 +246,7 @@ BXW_SHARED sah_split sah_best(const sah_node *node) {
 // A node whose centres no plane parts is cut in half.
 BXW_SHARED void sah_side_step(const bxw_build_job *job, const void *shared, uint32_t chunk) {
     const sah_state *state = (const sah_state *)shared;
-    SAH_EACH_RUN(run, job, state, chunk) {
+    SAH_EACH_RUN(run, state, chunk) {
         const sah_node *node = &state->nodes[state->faces[run.first].count];
         const sah_grid grid = sah_grid_of(job, state, state->faces[run.first].count);
         const sah_split split = sah_best(node);
@@ -277,7 +277,7 @@ BXW_SHARED void sah_move_step(const bxw_build_job *job, const void *shared, uint
         face.count =
             goes_left ? sah_node_of(left.first, left.count) : sah_node_of(right.first, right.count);
         if (place == range.first) {
-            job->joints[right.first] = order_joint(right.first, range.level);
+            job->joints[right.first] = order_joint(job, right.first, range.level);
             sah_open(job, state, state->next_nodes, left);
             sah_open(job, state, state->next_nodes, right);
         }
@@ -296,7 +296,7 @@ BXW_SHARED void sah_small_step(const bxw_build_job *job, const void *shared, uin
 }
 
 TEAM_FUNCTION void sah_level(const bxw_team *team, sah_state *state) {
-    const uint32_t count = team->job->count;
+    const uint32_t count = state->count;
     const uint32_t chunks = divide_up(count, TEAM_CHUNK);
     TEAM_DO(team, sah_centres_step, state, chunks);
     TEAM_DO(team, sah_bin_step, state, 3 * SAH_ROW * divide_up(chunks, SAH_ROW));
@@ -319,20 +319,20 @@ TEAM_FUNCTION void sah_level(const bxw_team *team, sah_state *state) {
 TEAM_FUNCTION void sah_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     bxw_arena arena = {job->stage, 0};
-    sah_state state = sah_divide(&arena, job->count);
+    sah_state state = sah_divide(&arena, pairs_item_count(job));
     TEAM_EACH(team, flag_reset_step, NULL, BXW_FLAG_COUNT);
-    TEAM_EACH(team, sah_clear_step, &state, sah_node_count(job->count));
-    TEAM_DO(team, sah_begin_step, &state, job->count);
+    TEAM_EACH(team, sah_clear_step, &state, sah_node_count(state.count));
+    TEAM_DO(team, sah_begin_step, &state, state.count);
     if (team_leads(team)) {
-        const sah_range root = {0, job->count, 0};
-        *state.small_count = state.lefts[job->count] = 0;
+        const sah_range root = {0, state.count, 0};
+        *state.small_count = state.lefts[state.count] = 0;
         sah_open(job, &state, state.nodes, root);
     }
     team_wait(team);
-    while (!job->flags[state.level] && state.level < ORDER_POSITION_LEVEL) {
+    while (!job->flags[state.level] && state.level < order_position_level(job)) {
         sah_level(team, &state);
     }
-    TEAM_DO(team, sah_item_step, &state, job->count);
+    TEAM_DO(team, sah_item_step, &state, state.count);
     TEAM_EACH(team, sah_small_step, &state, *state.small_count);
 }
 

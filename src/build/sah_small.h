@@ -111,7 +111,7 @@ BXW_SHARED void sah_small(const bxw_build_job *job, const bxw_binary_child *face
             sah_small_partition(orders[axis] + first, count, left_faces);
         }
         const uint32_t middle = first + best.left;
-        job->joints[whole.first + middle] = order_joint(whole.first + middle, levels[first]);
+        job->joints[whole.first + middle] = order_joint(job, whole.first + middle, levels[first]);
         starts |= 1ULL << middle;
         levels[middle] = ++levels[first];
     }

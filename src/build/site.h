@@ -22,12 +22,19 @@ BXW_SHARED size_t site_node_limit(const bxw_plan *plan, uint32_t count) {
 }
 
 BXW_SHARED void site_divide_mesh(const bxw_site *site, bxw_build_job *job, bxw_arena *arena) {
-    const bool compact = job->plan.layout == BXW_LAYOUT_COMPACT;
-    const bool keeps = !job->plan.borrow && (compact || site->precise);
+    const bool indexed = job->plan.layout == BXW_LAYOUT_COMPACT || site->gathered;
+    const bool keeps = !job->plan.borrow && (indexed || site->precise);
     const size_t vertex_bytes = site->precise ? sizeof(bxw_vec64) : sizeof(bxw_vec);
     job->kept_vertices = arena_take(arena, keeps ? vertex_bytes * site->vertex_capacity : 0);
     job->kept_indices =
-        ARENA_TAKE(arena, uint32_t, keeps &&compact ? 3ULL * site->face_capacity : 0);
+        ARENA_TAKE(arena, uint32_t, keeps &&indexed ? 3ULL * site->face_capacity : 0);
+    job->geometry_count = site->geometry_count;
+    job->tag = bxw_tag_make(0, site->flags, BXW_SHAPE_TRIANGLES);
+    if (site->gathered) {
+        job->mesh.tags = job->tags = ARENA_TAKE(arena, uint32_t, site->face_capacity + 1);
+        job->firsts = ARENA_TAKE(arena, uint32_t, site->geometry_count + 1);
+        job->mesh = report_kept_mesh(job);
+    }
 }
 
 // Fills in all of a job but its plan and a build's scratch, and returns the bytes of the site's
@@ -83,6 +90,10 @@ BXW_SHARED size_t site_stage_bytes(const bxw_plan *plan, uint32_t count) {
         ploc_climb_divide(&arena, count);
     }
     site_keep_most(&most, &arena);
+    if (plan->pairs) {
+        pairs_divide(&arena, count);
+        site_keep_most(&most, &arena);
+    }
     if (plan->improve) {
         reinsert_divide(&arena, count);
         site_keep_most(&most, &arena);
@@ -106,6 +117,10 @@ BXW_SHARED size_t site_divide_scratch(const bxw_site *site, uint32_t parts, bxw_
         job->joints = ARENA_TAKE(&arena, uint32_t, count);
         job->binary = ARENA_TAKE(&arena, bxw_binary_node, bxw_umax(count, 1));
         job->seats = ARENA_TAKE(&arena, uint32_t, job->plan.improve ? 2ULL * count : 0);
+    }
+    if (job->plan.pairs) {
+        job->references = ARENA_TAKE(&arena, uint32_t, count);
+        job->partners = ARENA_TAKE(&arena, int8_t, count);
     }
     // The records are written last, so until then their memory is free.
     const size_t bytes = site_stage_bytes(&job->plan, count);

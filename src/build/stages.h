@@ -5,6 +5,7 @@
 
 #include "build/collapse.h"
 #include "build/flatten.h"
+#include "build/gather.h"
 #include "build/layered.h"
 #include "build/order.h"
 #include "build/origin.h"

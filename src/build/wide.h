@@ -4,8 +4,8 @@
 
 #include <float.h>
 
-#include "build/job.h"
 #include "build/octet.h"
+#include "build/team.h"
 
 // The least ten-bit float such that the cells cover `size`.
 BXW_SHARED uint32_t wide_cell_code(float size, float longest) {
@@ -130,6 +130,24 @@ BXW_SHARED bxw_box wide_node_box(const bxw_build_job *job, uint32_t index) {
         bxw_vec_make(bxw_min(upper.x, origin.x + limit), bxw_min(upper.y, origin.y + limit),
                      bxw_min(upper.z, origin.z + limit));
     return empty ? bxw_box_empty() : bxw_box_make(origin, capped);
+}
+
+// The job counts nodes, and its stage is where they were. Threads in a row take words in a row.
+BXW_SHARED void relocate_step(const bxw_build_job *job, const void *unused, uint32_t index) {
+    (void)unused;
+    const size_t bytes =
+        job->plan.layout == BXW_LAYOUT_WIDE4 ? sizeof(bxw_wide4_node) : sizeof(bxw_wide8_node);
+    for (size_t word = index; word < job->count * bytes / sizeof(bxw_wide_links);
+         word += job->count) {
+        ((bxw_wide_links *)job->nodes)[word] = ((const bxw_wide_links *)job->stage)[word];
+    }
+}
+
+TEAM_FUNCTION void relocate_stage(const bxw_team *team) {
+    if (team_leads(team)) {
+        team->job->header->data.nodes = team->job->nodes;
+    }
+    TEAM_EACH(team, relocate_step, NULL, team->job->count);
 }
 
 // A level of a wide tree.

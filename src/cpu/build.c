@@ -103,8 +103,7 @@ static void ploc_stage(const bxw_team *team) {
 }
 
 #define PROGRAM(name, threads, waits) name##_stage,
-static void (*const programs[])(const bxw_team *) = {BXW_BUILD_STAGES(PROGRAM)
-                                                         BXW_REFIT_STAGES(PROGRAM)};
+static void (*const programs[])(const bxw_team *) = {BXW_STAGES(PROGRAM)};
 
 bool bxw_cpu_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
     programs[stage](&(bxw_team){job, bxw_cpu_pool(call->context)});

@@ -10,6 +10,11 @@ typedef struct bxw_cpu_queries {
     const char *name;
     void (*rays)(bxw_pool *pool, const struct bxw_ray_job *job);
     void (*points)(bxw_pool *pool, const struct bxw_point_job *job);
+    // Those of device.h.
+    bxw_answer (*raycast)(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks);
+    bool (*occluded)(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks);
+    bxw_answer (*closest_point)(bxw_tree_view view, const bxw_point *point, bxw_hooks hooks);
+    void (*overlap)(bxw_tree_view view, const bxw_region *region, bxw_visitor *visit, void *user);
 } bxw_cpu_queries;
 
 extern const bxw_cpu_queries bxw_cpu_baseline, bxw_cpu_avx2, bxw_cpu_avx512;

@@ -7,7 +7,7 @@ typedef struct loop {
     const void *state;
     bxw_step *step;
     bxw_box_step *box_step;
-    bxw_shared_box *bounds;
+    bxw_atomic_box *bounds;
 } loop;
 
 // Steps differ in weight a thousandfold, so a short loop may be a heavy one, and is shared out too.
@@ -41,10 +41,10 @@ static void bounds_range(const void *argument, uint32_t first, uint32_t end) {
 
 bxw_box bxw_team_bounds(const bxw_team *team, bxw_box_step *step, const void *state,
                         uint32_t count) {
-    bxw_shared_box bounds = shared_box_make(bxw_box_empty());
+    bxw_atomic_box bounds = bxw_atomic_box_make(bxw_box_empty());
     const loop work = {team->job, state, NULL, step, &bounds};
     bxw_pool_run(team->pool, bounds_range, &work, count, BXW_CPU_GRAIN);
-    return shared_box_read(bounds);
+    return bxw_atomic_box_read(bounds);
 }
 
 // The scan and the sort cut their items into a share for each thread.

@@ -17,8 +17,7 @@ __host__ __device__ constexpr uint32_t threads_of(bool waits) {
         name##_stage(&team);                                                                       \
     }
 
-BXW_BUILD_STAGES(DEFINE_KERNEL)
-BXW_REFIT_STAGES(DEFINE_KERNEL)
+BXW_STAGES(DEFINE_KERNEL)
 
 // A block takes one mesh through all its stages, while its data is in the cache. Small blocks keep
 // several meshes on a multiprocessor at once.
@@ -34,7 +33,7 @@ __global__ void __launch_bounds__(EACH_THREADS, TEAM_THREADS / EACH_THREADS)
         __syncthreads();                                                                           \
         name##_stage(&team);                                                                       \
     }
-    BXW_BUILD_STAGES(RUN_STAGE)
+    BXW_MANY_STAGES(RUN_STAGE)
 }
 
 struct stage_kernel {
@@ -48,8 +47,7 @@ struct stage_kernel {
 } // namespace
 
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job) {
-    static const stage_kernel kernels[] = {BXW_BUILD_STAGES(LIST_KERNEL)
-                                               BXW_REFIT_STAGES(LIST_KERNEL)};
+    static const stage_kernel kernels[] = {BXW_STAGES(LIST_KERNEL)};
     const uint32_t items =
         bxw_umax(job->count, stage == BXW_STAGE_keep ? job->mesh.vertex_count / 8 : 0);
     const stage_kernel chosen = kernels[stage];

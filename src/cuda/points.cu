@@ -1,211 +1,16 @@
-// Closest points on the GPU. A warp takes 32 neighbouring queries and pools their work.
-//
-// One query may need a hundred times the steps of the next, and steps are of three kinds, so a
-// query a lane leaves most lanes idle. Here the nodes to visit, the faces to screen and the faces
-// to measure wait in three heaps in shared memory, each tagged with its query, and the warp does 32
-// of one kind at a time.
-#include "query/points.h"
-
-#include "cuda/gpu.cuh"
+// Closest points on the GPU, on one mesh of triangles.
+#include "cuda/point_pool.cuh"
 
 namespace {
 
-#ifndef PW
-#define PW 4
-#endif
-#ifndef PB
-#define PB 8
-#endif
-#ifndef PC
-#define PC 384
-#endif
-constexpr uint32_t POINT_WARPS = PW;
-constexpr uint32_t POINT_BLOCKS = PB; // on each multiprocessor
-constexpr uint32_t BRANCH_CAPACITY = PC;
+enum : uint32_t { POINT_BLOCKS = 8 }; // on each multiprocessor
 
-struct BXW_ALIGN16 pooled_query {
-    bxw_vec point;
-    uint32_t record; // the winner's
-};
+struct one_mesh {
+    static constexpr bool MOVED = false;
+    const bxw_tree_data *tree;
 
-struct BXW_ALIGN16 tagged_faces {
-    bxw_faces faces;
-    uint32_t query;
-};
-
-struct __attribute__((aligned(8))) tagged_record {
-    uint32_t record, query;
-};
-
-// A step adds at most one entry a lane to the next heap, and runs only while that holds under 32.
-struct pool {
-    pooled_query queries[WARP];
-    // The winner's distance above its face, so that the least is the winner by bxw_winner_offer's
-    // rule.
-    unsigned long long winners[WARP];
-    tagged_faces faces[2 * WARP];
-    tagged_record candidates[2 * WARP];
-    bxw_branch branches[BRANCH_CAPACITY];
-    uint8_t branch_queries[BRANCH_CAPACITY];
-};
-
-// The size of a heap, which every lane knows. All lanes make each call.
-struct heap {
-    uint32_t size = 0;
-
-    // A place for each lane that wants one.
-    __device__ __forceinline__ uint32_t push(bool wanted) {
-        const uint32_t lanes = __ballot_sync(ALL_LANES, wanted);
-        const uint32_t place = size + bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
-        size += bxw_count_bits(lanes);
-        return place;
-    }
-
-    // One of the top places for each lane that wants one, or BXW_NONE when they run out.
-    __device__ __forceinline__ uint32_t pop(bool wanted) {
-        const uint32_t lanes = __ballot_sync(ALL_LANES, wanted);
-        const uint32_t rank = bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
-        const uint32_t count = bxw_umin(bxw_count_bits(lanes), size);
-        size -= count;
-        return wanted && rank < count ? size + rank : BXW_NONE;
-    }
-};
-
-template <bxw_layout layout> struct warp_search {
-    pool &shared;
-    const bxw_tree_view *tree;
-    heap branches, faces, candidates;
-    // A lane goes on with the nearest child of the node that it visited, for that node's query.
-    uint32_t node, query;
-
-    __device__ __forceinline__ float bound(uint32_t of) const {
-        return bxw_bits_float(static_cast<uint32_t>(shared.winners[of] >> 32));
-    }
-
-    __device__ __forceinline__ void put_off(bxw_branch branch) {
-        const uint32_t place = branches.push(branch.bits);
-        if (branch.bits) {
-            shared.branches[place] = branch;
-            shared.branch_queries[place] = static_cast<uint8_t>(query);
-        }
-    }
-
-    __device__ __forceinline__ void put_off(tagged_faces tagged) {
-        const uint32_t place = faces.push(tagged.faces.pending);
-        if (tagged.faces.pending) {
-            shared.faces[place] = tagged;
-        }
-    }
-
-    // Each lane that visits may add a branch. As the heap fills, fewer do, down to the first lane
-    // alone, whose depth-first walk needs no more than one entry a level.
-    __device__ __forceinline__ void visit_nodes() {
-        constexpr uint32_t ROOM =
-            BRANCH_CAPACITY -
-            (layout == BXW_LAYOUT_BINARY ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH);
-        const bool visits = warp_lane() == 0 || branches.size + warp_lane() < ROOM;
-        const uint32_t place = branches.pop(visits && node == BXW_NONE);
-        bxw_branch rest = {0, 0};
-        if (place != BXW_NONE) {
-            rest = shared.branches[place];
-            query = shared.branch_queries[place];
-            node = bxw_branch_take_any(layout, &rest);
-        }
-        __syncwarp();
-        put_off(rest);
-        bxw_nearest_visit visit = {};
-        if (visits && node != BXW_NONE) {
-            visit = bxw_nearest_visit_node(layout, tree, node, shared.queries[query].point,
-                                           bound(query));
-            node = visit.nearest;
-        }
-        put_off(visit.others);
-        put_off(tagged_faces{visit.faces, query});
-    }
-
-    __device__ __forceinline__ void screen_faces() {
-        const uint32_t place = faces.pop(true);
-        tagged_faces tagged = {};
-        uint32_t record = BXW_NONE;
-        bool passes = false;
-        if (place != BXW_NONE) {
-            tagged = shared.faces[place];
-            record = bxw_faces_take(&tagged.faces);
-            const pooled_query asker = shared.queries[tagged.query];
-            passes = bxw_nearest_screen(bxw_tree_triangle(layout, tree, record), asker.point,
-                                        bound(tagged.query)) &&
-                     record != asker.record;
-        }
-        __syncwarp();
-        put_off(tagged);
-        const uint32_t candidate = candidates.push(passes);
-        if (passes) {
-            shared.candidates[candidate] = {record, tagged.query};
-        }
-    }
-
-    // Returns the closest point of the record, or NaN for a lane that has none.
-    __device__ __forceinline__ bxw_vec measure(tagged_record tagged) {
-        bxw_vec closest = {NAN, NAN, NAN};
-        unsigned long long offer = ~0ULL;
-        if (tagged.record != BXW_NONE) {
-            const uint32_t face = bxw_tree_face(layout, tree, tagged.record);
-            const bxw_triangle triangle = bxw_tree_triangle(layout, tree, tagged.record);
-            const bxw_contact contact =
-                bxw_point_triangle(shared.queries[tagged.query].point, triangle);
-            closest = bxw_triangle_point(triangle, contact.u, contact.v);
-            // The bits of a NaN are above those of any bound.
-            offer = static_cast<unsigned long long>(bxw_float_bits(contact.measure)) << 32 | face;
-        }
-        const bool better = offer < shared.winners[tagged.query];
-        __syncwarp();
-        if (better) {
-            atomicMin(&shared.winners[tagged.query], offer);
-        }
-        __syncwarp();
-        if (better && shared.winners[tagged.query] == offer) {
-            shared.queries[tagged.query].record = tagged.record;
-        }
-        __syncwarp();
-        return closest;
-    }
-
-    // Each lane tries its own guess, and then the neighbour's guess that came nearest to its point.
-    __device__ __forceinline__ void guess(bxw_vec point, bool valid) {
-        const uint32_t own = valid ? bxw_nearest_guess(layout, tree, point) : BXW_NONE;
-        const bxw_vec closest = measure({own, warp_lane()});
-        pooled_query *guesses = reinterpret_cast<pooled_query *>(shared.faces);
-        guesses[warp_lane()] = {closest, own};
-        __syncwarp();
-        float least = INFINITY;
-        uint32_t other = BXW_NONE;
-        for (uint32_t lane = 0; lane < WARP; lane++) {
-            const pooled_query theirs = guesses[lane];
-            const bxw_vec gap = bxw_subtract(theirs.point, point);
-            if (bxw_dot(gap, gap) < least && theirs.record != own) {
-                least = bxw_dot(gap, gap);
-                other = theirs.record;
-            }
-        }
-        measure({valid ? other : BXW_NONE, warp_lane()});
-    }
-
-    // Full warps of the later kinds go first, since they tighten the bounds.
-    __device__ __forceinline__ void run() {
-        for (;;) {
-            const bool nodes_left = branches.size || __any_sync(ALL_LANES, node != BXW_NONE);
-            if (candidates.size >= WARP || (candidates.size && !faces.size && !nodes_left)) {
-                const uint32_t place = candidates.pop(true);
-                measure(place != BXW_NONE ? shared.candidates[place] : tagged_record{BXW_NONE, 0});
-            } else if (faces.size >= WARP || (faces.size && !nodes_left)) {
-                screen_faces();
-            } else if (nodes_left) {
-                visit_nodes();
-            } else {
-                return;
-            }
-            __syncwarp();
-        }
+    __device__ __forceinline__ pooled_mesh of(uint32_t /*query*/, bxw_tree_data * /*room*/) const {
+        return {tree, 1, 1, nullptr};
     }
 };
 
@@ -213,22 +18,14 @@ template <bxw_layout layout>
 __global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
     point_kernel(const __grid_constant__ bxw_point_job job) {
     __shared__ pool pools[POINT_WARPS];
-    pool &shared = pools[threadIdx.x / WARP];
-    const uint32_t lane = warp_lane();
     const bool asked = grid_thread() < job.batch.count;
     const point_query own = asked ? points_query(&job, grid_thread()) : point_query{};
     const bool valid = asked && bxw_nearest_is_valid(own.position, own.max_distance);
-    shared.queries[lane] = {own.position, BXW_NONE};
-    shared.winners[lane] =
-        static_cast<unsigned long long>(bxw_float_bits(fabsf(own.max_distance))) << 32 | BXW_NONE;
-    __syncwarp();
-
-    warp_search<layout> search = {shared, &job.batch.tree, {}, {}, {}, valid ? 0 : BXW_NONE, lane};
-    search.guess(own.position, valid);
-    search.run();
+    warp_search<layout, one_mesh> search = {pools[threadIdx.x / WARP], {&job.batch.tree}};
+    const bxw_winner winner =
+        search.find(own.position, fabsf(own.max_distance), {valid ? 0 : BXW_NONE, {0, 0, 0}});
     if (asked) {
-        batch_store_winner(layout, &job.batch, own.row,
-                           {search.bound(lane), shared.queries[lane].record});
+        batch_store_winner(layout, &job.batch, own.row, winner);
     }
 }
 
@@ -237,9 +34,11 @@ __global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
 } // namespace
 
 bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job) {
+    const bxw_batch *batch = &job->batch;
     const uint32_t threads = POINT_WARPS * WARP;
-    return launch(call, BXW_FOR_LAYOUT(job->batch.layout, POINT_KERNEL), *job,
-                  blocks_for(job->batch.count, threads), threads) &&
-           (!job->batch.winners ||
-            launch_each<bxw_point_job, points_finish_step>(call, job, job->batch.count));
+    return (batch->bare ? launch(call, BXW_FOR_LAYOUT(batch->tree.layout, POINT_KERNEL), *job,
+                                 blocks_for(batch->count, threads), threads)
+                        : bxw_cuda_closest(call, job)) &&
+           (!batch->winners ||
+            launch_each<bxw_point_job, points_finish_step>(call, job, batch->count));
 }

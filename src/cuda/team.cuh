@@ -68,35 +68,17 @@ TEAM_FUNCTION bxw_link team_share(const bxw_team *team, uint32_t count) {
     return {first, bxw_umin(share, count - first)};
 }
 
-TEAM_FUNCTION bxw_box warp_union(bxw_box box) {
-    BXW_UNROLL
-    for (uint32_t step = 1; step < WARP; step *= 2) {
-        box = bxw_box_union(box, warp_get(box, warp_lane() ^ step));
-    }
-    return box;
-}
-
-// Every thread gets the result. Two calls need a barrier between them.
-TEAM_FUNCTION bxw_box block_union(bxw_box box) {
-    __shared__ bxw_box boxes[WARP];
-    box = warp_union(box);
-    if (warp_lane() == 0) {
-        boxes[threadIdx.x / WARP] = box;
-    }
-    __syncthreads();
-    return warp_union(warp_lane() < blockDim.x / WARP ? boxes[warp_lane()] : bxw_box_empty());
-}
-
 TEAM_FUNCTION bxw_box team_union(const bxw_team *team, bxw_box box) {
-    box = block_union(box);
+    box = bxw_box_block_union(box);
     bxw_box *boxes = reinterpret_cast<bxw_box *>(team->job->team);
     if (threadIdx.x == 0) {
         boxes[team->block] = box;
     }
     team_wait(team);
-    return team->block_count == 1 ? box
-                                  : block_union(threadIdx.x < team->block_count ? boxes[threadIdx.x]
-                                                                                : bxw_box_empty());
+    return team->block_count == 1
+               ? box
+               : bxw_box_block_union(threadIdx.x < team->block_count ? boxes[threadIdx.x]
+                                                                     : bxw_box_empty());
 }
 
 #define TEAM_BOUNDS(bounds, team, step, state, count)                                              \

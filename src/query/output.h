@@ -27,16 +27,16 @@ BXW_SHARED void array_set_vec(const bxw_array *array, int64_t row, bxw_vec64 val
     array_set_real(array, row, 2, value.z);
 }
 
-BXW_SHARED void array_set_integer(const bxw_array *array, int64_t row, int32_t value) {
+BXW_SHARED void array_set_integer(const bxw_array *array, int64_t row, int column, int32_t value) {
     if (!array->data) {
         return;
     }
     if (array->type == BXW_UINT8) {
-        *(uint8_t *)bxw_array_element(array, row, 0) = (uint8_t)value;
+        *(uint8_t *)bxw_array_element(array, row, column) = (uint8_t)value;
     } else if (array->type == BXW_INT32) {
-        *(int32_t *)bxw_array_element(array, row, 0) = value;
+        *(int32_t *)bxw_array_element(array, row, column) = value;
     } else {
-        *(int64_t *)bxw_array_element(array, row, 0) = value;
+        *(int64_t *)bxw_array_element(array, row, column) = value;
     }
 }
 

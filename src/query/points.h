@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_QUERY_POINTS_H
 #define BOXWOOD_QUERY_POINTS_H
 
-#include "boxwood/detail/nearest.h"
+#include "boxwood/detail/closest.h"
 #include "query/batch.h"
 
 typedef struct bxw_point_job {
@@ -28,27 +28,50 @@ BXW_SHARED point_query points_query(const bxw_point_job *job, uint32_t turn) {
     return query;
 }
 
-BXW_SHARED void points_finish_step(const bxw_point_job *job, uint32_t query) {
-    const uint32_t record = job->batch.winners[query];
-    batch_detail detail = batch_miss();
-    bxw_vec64 point = {NAN, NAN, NAN};
-    if (record != BXW_NONE && job->batch.precise) {
-        const bxw_triangle64 triangle = batch_triangle64(&job->batch, record);
-        detail.contact = bxw_point_triangle64(bxw_array_vec64(&job->positions, query), triangle);
-        detail.contact.measure =
-            bxw_min64(detail.contact.measure, bxw_array_real(&job->max_distance, query, 0));
-        detail.normal = bxw_triangle_normal64(triangle);
-        point = bxw_triangle_point64(triangle, detail.contact.u, detail.contact.v);
-    } else if (record != BXW_NONE) {
-        const bxw_triangle triangle =
-            bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
-        const bxw_contact contact =
-            bxw_point_triangle(bxw_array_vec(&job->positions, query), triangle);
-        detail = batch_widen(contact, triangle);
-        point = bxw_widen(bxw_triangle_point(triangle, contact.u, contact.v));
+BXW_SHARED void points_store(const bxw_point_job *job, uint32_t row, const bxw_trail *trail) {
+    batch_store_trail(&job->batch, row, trail);
+    if (job->batch.data->uneven) {
+        array_set_real(&job->batch.measure, row, 0, NAN);
     }
-    batch_store_detail(&job->batch, query, detail);
-    array_set_vec(&job->point, query, point);
+}
+
+// One query of a batch that is not bare. `hint` is as for bxw_closest_search.
+BXW_SHARED bxw_trail points_search(bxw_meshes meshes, const bxw_point_job *job, uint32_t turn,
+                                   const bxw_trail *hint) {
+    const point_query query = points_query(job, turn);
+    const bxw_trail trail =
+        bxw_closest_search(meshes, job->batch.data, query.position, query.max_distance,
+                           batch_selection(&job->batch, query.row), bxw_no_hooks(), hint);
+    points_store(job, query.row, &trail);
+    return trail;
+}
+
+BXW_SHARED bxw_surface64 points_surface64(const bxw_point_job *job, uint32_t row,
+                                          const bxw_trail *trail) {
+    const bxw_vec64 position = bxw_array_vec64(&job->positions, row);
+    const bxw_placement64 at =
+        batch_placement64(job->batch.data, trail, position, bxw_vec_make64(0, 0, 0));
+    bxw_surface64 surface = bxw_nearest_on64(&at, batch_primitive64(trail));
+    surface.contact.measure =
+        bxw_min64(surface.contact.measure, bxw_array_real(&job->max_distance, row, 0));
+    surface.point = at.moved ? bxw_add64(position, surface.point) : surface.point;
+    batch_face_contact64(trail, &surface.contact);
+    return surface;
+}
+
+BXW_SHARED void points_finish_step(const bxw_point_job *job, uint32_t row) {
+    const bxw_batch *batch = &job->batch;
+    const bxw_trail trail = batch_name_winner(batch, row);
+    bxw_surface64 surface = batch_miss(batch);
+    surface.contact.measure = batch->data->uneven ? NAN : surface.contact.measure;
+    if (trail.record != BXW_NONE && batch->detailed) {
+        surface = batch->precise
+                      ? points_surface64(job, row, &trail)
+                      : batch_widen(&trail, bxw_point_surface(batch->data, &trail,
+                                                              bxw_array_vec(&job->positions, row)));
+    }
+    batch_store_surface(batch, row, surface);
+    array_set_vec(&job->point, row, surface.point);
 }
 
 #endif

@@ -1,83 +1,196 @@
-// First hits and occlusion for a batch of rays.
+// First hits and occlusion for a batch of rays, or for the rays of sensors.
 #ifndef BOXWOOD_QUERY_RAYS_H
 #define BOXWOOD_QUERY_RAYS_H
 
-#include "boxwood/detail/ray.h"
+#include "boxwood/detail/cast.h"
+#include "poses.h"
 #include "query/batch.h"
+
+typedef struct BXW_ALIGN16 bxw_pattern_ray {
+    bxw_vec origin;
+    uint32_t unused;
+    bxw_vec direction;
+} bxw_pattern_ray;
+
+// A sensor as its rays read it.
+typedef struct BXW_ALIGN16 bxw_sensor {
+    bxw_matrix rotation;
+    bxw_vec position; // in the frame of the search
+    bxw_selection selection;
+    uint32_t active;
+} bxw_sensor;
 
 typedef struct bxw_ray_job {
     bxw_batch batch;
-    bxw_array origins, directions, t_min, t_max, ignore;
+    bxw_array origins, directions, t_min, t_max;
+    bxw_array ignore, ignore_geometry, ignore_instance;
     bxw_array front, steps;
     bxw_array occluded; // if wanted, it is the only output
+
+    // In place of origins and directions. The batch's selections have a row for each sensor.
+    const bxw_pattern_ray *pattern;
+    uint32_t pattern_size;
+    bxw_pose_arrays poses;
+    bxw_array active;
+    bxw_sensor *sensors;
 } bxw_ray_job;
 
-BXW_SHARED void rays_start(const bxw_ray_job *job, uint32_t ray, bxw_ray_walk *walk) {
-    const int64_t ignored = job->ignore.data ? bxw_array_integer(&job->ignore, ray, 0) : -1;
-    bxw_ray_start(walk, bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
-                  bxw_array_vec(&job->directions, ray), (float)bxw_array_real(&job->t_min, ray, 0),
-                  (float)bxw_array_real(&job->t_max, ray, 0),
-                  (uint64_t)ignored < BXW_NONE ? (uint32_t)ignored : BXW_NONE);
+// Runs for each sensor before the search.
+BXW_SHARED void rays_sensor_step(const bxw_ray_job *job, uint32_t index) {
+    const bxw_pose pose = pose_read(&job->poses, index);
+    const bxw_sensor sensor = {
+        bxw_narrow_matrix(pose.matrix),
+        bxw_narrow(bxw_subtract64(pose.translation, bxw_tree_anchor(&job->batch.tree))),
+        batch_selection(&job->batch, index),
+        !job->active.data || bxw_array_integer(&job->active, index, 0) != 0};
+    job->sensors[index] = sensor;
 }
 
-BXW_SHARED void rays_store(bxw_layout layout, const bxw_ray_job *job, uint32_t ray,
-                           bxw_winner winner, int32_t steps, bool any_hit) {
-    if (any_hit) {
-        array_set_integer(&job->occluded, ray, winner.record != BXW_NONE);
-    } else {
-        batch_store_winner(layout, &job->batch, ray, winner);
-        array_set_integer(&job->steps, ray, steps);
+BXW_SHARED bool rays_is_active(const bxw_ray_job *job, uint32_t row) {
+    return !job->active.data || job->sensors[row / job->pattern_size].active;
+}
+
+// The ray of a row that is not a sensor's, with its origin in the frame of the search.
+BXW_SHARED bxw_ray rays_listed(const bxw_ray_job *job, uint32_t row) {
+    bxw_ray ray = bxw_ray_make(bxw_array_position(&job->origins, row, job->batch.tree.mesh.origin),
+                               bxw_array_vec(&job->directions, row));
+    ray.t_min = (float)bxw_array_real(&job->t_min, row, 0);
+    ray.t_max = (float)bxw_array_real(&job->t_max, row, 0);
+    ray.selection = batch_selection(&job->batch, row);
+    if (job->ignore.data) {
+        // A geometry that is out of range must not pass for the default.
+        ray.ignore.geometry = batch_number(&job->ignore_geometry, row, 0, 0);
+        ray.ignore.face = ray.ignore.geometry < 0 ? -1 : batch_number(&job->ignore, row, 0, -1);
+        BXW_UNROLL
+        for (int level = 0; level < BXW_MAX_NESTING; level++) {
+            ray.ignore.instances[level] = (uint32_t)level < job->batch.nesting
+                                              ? batch_number(&job->ignore_instance, row, level, -1)
+                                              : -1;
+        }
+    }
+    return ray;
+}
+
+BXW_SHARED bxw_ray rays_read(const bxw_ray_job *job, uint32_t row) {
+    if (!job->pattern) {
+        return rays_listed(job, row);
+    }
+    bxw_sensor sensor;
+    bxw_pattern_ray own;
+    bxw_load(&sensor, &job->sensors[row / job->pattern_size], sizeof sensor);
+    bxw_load(&own, &job->pattern[row % job->pattern_size], sizeof own);
+    bxw_ray ray = bxw_ray_make(bxw_add(sensor.position, bxw_apply(sensor.rotation, own.origin)),
+                               bxw_apply(sensor.rotation, own.direction));
+    ray.t_min = (float)job->t_min.constant;
+    ray.t_max = sensor.active ? (float)job->t_max.constant : -1;
+    ray.selection = sensor.selection;
+    return ray;
+}
+
+BXW_SHARED void rays_start_bare(const bxw_ray_job *job, uint32_t row, bxw_ray_walk *walk) {
+    const bxw_ray ray = rays_listed(job, row);
+    bxw_ray_limit(walk, ray.t_min, ray.t_max);
+    bxw_ray_aim(walk, ray.origin, ray.direction,
+                bxw_face_primitive(&job->batch.tree, ray.ignore.geometry, ray.ignore.face));
+    if (bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max)) {
+        bxw_ray_enter(walk, bxw_root_start());
     }
 }
 
-// The hit in double. Near an edge the exact ray may pass outside the face that won in float32. Its
-// plane still gives the best t, unless the ray is so nearly parallel to it that the crossing is
-// further off than float32 can explain; then the search's own answer stands.
-BXW_SHARED batch_detail rays_refine(const bxw_ray_job *job, uint32_t ray, uint32_t record,
-                                    bxw_contact found, float tolerance) {
-    const bxw_triangle64 triangle = batch_triangle64(&job->batch, record);
-    const bxw_line64 line = bxw_line_make64(bxw_array_vec64(&job->origins, ray),
-                                            bxw_array_vec64(&job->directions, ray));
+BXW_SHARED void rays_store_bare(bxw_layout layout, const bxw_ray_job *job, uint32_t row,
+                                bxw_winner winner, int32_t steps, bool any_hit) {
+    if (any_hit) {
+        array_set_integer(&job->occluded, row, 0, winner.record != BXW_NONE);
+    } else {
+        batch_store_winner(layout, &job->batch, row, winner);
+        array_set_integer(&job->steps, row, 0, steps);
+    }
+}
+
+BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail *trail,
+                           int32_t steps) {
+    if (job->occluded.data) {
+        array_set_integer(&job->occluded, row, 0, trail->record != BXW_NONE);
+    } else if (rays_is_active(job, row)) {
+        batch_store_trail(&job->batch, row, trail);
+        array_set_integer(&job->steps, row, 0, steps);
+    }
+}
+
+BXW_SHARED bxw_placement64 rays_placement64(const bxw_ray_job *job, uint32_t row,
+                                            const bxw_trail *trail) {
+    if (!job->pattern) {
+        return batch_placement64(job->batch.data, trail, bxw_array_vec64(&job->origins, row),
+                                 bxw_array_vec64(&job->directions, row));
+    }
+    const bxw_pose pose = pose_read(&job->poses, row / job->pattern_size);
+    const bxw_pattern_ray own = job->pattern[row % job->pattern_size];
+    return batch_placement64(
+        job->batch.data, trail,
+        bxw_add64(pose.translation, bxw_apply64(pose.matrix, bxw_widen(own.origin))),
+        bxw_apply64(pose.matrix, bxw_widen(own.direction)));
+}
+
+// The hit on a triangle in double. Near an edge the exact ray may pass outside the face that won in
+// float32. Its plane still gives the best t, unless the ray is so nearly parallel to it that the
+// crossing is further off than float32 can explain; then the search's own answer stands.
+BXW_SHARED bxw_contact64 rays_refine(const bxw_placement64 *at, bxw_triangle64 triangle,
+                                     bxw_contact found, float tolerance) {
+    const bxw_line64 line = bxw_line_make64(at->position, at->direction);
     const bxw_shadow64 shadow = bxw_project64(line, triangle);
     const bxw_contact64 crossing =
         bxw_plane_contact64(line, shadow.depth, bxw_cross64(shadow.x, shadow.y));
-    batch_detail detail = {{found.measure, found.u, found.v}, bxw_triangle_normal64(triangle)};
     const bxw_contact64 inside =
         bxw_point_triangle64(bxw_triangle_point64(triangle, crossing.u, crossing.v), triangle);
+    bxw_contact64 contact = {found.measure, found.u, found.v};
     if (inside.measure <= tolerance) {
         const bool within = crossing.u >= 0 && crossing.v >= 0 && crossing.u + crossing.v <= 1;
-        detail.contact = within ? crossing : inside;
-        detail.contact.measure = crossing.measure;
+        contact = within ? crossing : inside;
+        contact.measure = crossing.measure;
     }
-    const double t_min = bxw_max64(bxw_array_real(&job->t_min, ray, 0), 0);
-    detail.contact.measure =
-        bxw_min64(bxw_max64(detail.contact.measure, t_min), bxw_array_real(&job->t_max, ray, 0));
-    return detail;
+    return contact;
 }
 
-BXW_SHARED void rays_finish_step(const bxw_ray_job *job, uint32_t ray) {
-    const uint32_t record = job->batch.winners[ray];
-    batch_detail detail = batch_miss();
-    if (record != BXW_NONE) {
-        const bxw_triangle triangle =
-            bxw_tree_triangle(job->batch.layout, &job->batch.tree, record);
-        const bxw_line line =
-            bxw_line_make(bxw_array_position(&job->origins, ray, job->batch.tree.mesh.origin),
-                          bxw_array_vec(&job->directions, ray));
-        const bxw_contact contact = bxw_ray_triangle(line, triangle);
-        if (job->batch.precise) {
-            const float size = bxw_max(bxw_magnitude3(triangle.a, triangle.b, triangle.c),
-                                       bxw_magnitude(line.origin));
-            detail = rays_refine(job, ray, record, contact, size * BXW_PAD_PER_SIZE);
-        } else {
-            detail = batch_widen(contact, triangle);
-        }
+BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
+                                        const bxw_trail *trail, const bxw_ray *ray,
+                                        bxw_contact found) {
+    const bxw_placement64 at = rays_placement64(job, row, trail);
+    const bxw_primitive64 face = batch_primitive64(trail);
+    bxw_surface64 surface;
+    if (bxw_shape_is_flat(face.shape)) {
+        const bxw_placement rough =
+            bxw_trail_placement(job->batch.data, trail, ray->origin, ray->direction);
+        const bxw_triangle corners = bxw_trail_primitive(trail).corners;
+        const float size =
+            bxw_max3(bxw_magnitude3(corners.a, corners.b, corners.c), bxw_magnitude(rough.position),
+                     bxw_magnitude(ray->origin) * rough.stretch);
+        surface = bxw_hit_triangle64(
+            &at, face.corners, rays_refine(&at, face.corners, found, size * BXW_PAD_PER_SIZE));
+    } else {
+        surface = bxw_hit_solid64(&at, face, trail->measure);
     }
-    batch_store_detail(&job->batch, ray, detail);
-    if (job->front.data) {
-        const double facing = bxw_dot64(detail.normal, bxw_array_vec64(&job->directions, ray));
-        array_set_integer(&job->front, ray, facing < 0);
+    const double t_min = bxw_max64(bxw_array_real(&job->t_min, row, 0), 0);
+    surface.contact.measure =
+        bxw_min64(bxw_max64(surface.contact.measure, t_min), bxw_array_real(&job->t_max, row, 0));
+    batch_face_contact64(trail, &surface.contact);
+    return surface;
+}
+
+BXW_SHARED void rays_finish_step(const bxw_ray_job *job, uint32_t row) {
+    if (!rays_is_active(job, row)) {
+        return;
     }
+    const bxw_trail trail = batch_name_winner(&job->batch, row);
+    bxw_surface64 surface = batch_miss(&job->batch);
+    if (trail.record != BXW_NONE && job->batch.detailed) {
+        const bxw_ray ray = rays_read(job, row);
+        const bxw_surface found =
+            bxw_ray_surface(job->batch.data, &trail, ray.origin, ray.direction);
+        surface = job->batch.precise ? rays_surface64(job, row, &trail, &ray, found.contact)
+                                     : batch_widen(&trail, found);
+    }
+    batch_store_surface(&job->batch, row, surface);
+    array_set_integer(&job->front, row, 0, surface.front);
 }
 
 #endif

@@ -12,6 +12,23 @@ typedef struct bxw_array {
     double constant;
 } bxw_array;
 
+// 0 for a value that is no type.
+BXW_SHARED int64_t bxw_type_bytes(bxw_type type) {
+    if (type == BXW_FLOAT32 || type == BXW_INT32 || type == BXW_UINT32) {
+        return 4;
+    }
+    if (type == BXW_FLOAT64 || type == BXW_INT64 || type == BXW_UINT64) {
+        return 8;
+    }
+    return type == BXW_INT16 || type == BXW_UINT16 ? 2 : type == BXW_UINT8;
+}
+
+BXW_SHARED bxw_array bxw_array_packed(void *data, bxw_type type, int columns) {
+    const bxw_array array = {(char *)data, columns * bxw_type_bytes(type), bxw_type_bytes(type),
+                             type, 0};
+    return array;
+}
+
 BXW_SHARED void *bxw_array_element(const bxw_array *array, int64_t row, int column) {
     return array->data + (row * array->row_stride) + (column * array->column_stride);
 }

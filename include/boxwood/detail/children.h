@@ -42,13 +42,14 @@ BXW_SHARED uint32_t bxw_layout_code_words(bxw_layout layout) {
     return layout == BXW_LAYOUT_WIDE8 ? 2 : bxw_layout_width(layout);
 }
 
-BXW_SHARED float bxw_padding(bxw_vec offset, float size) {
-    return fmaf(bxw_magnitude(offset), BXW_PAD_PER_DISTANCE,
-                fmaf(size, BXW_PAD_PER_SIZE, BXW_PAD_FLOOR));
+// `slack` multiplies it, for queries that have more roundings to cover.
+BXW_SHARED float bxw_padding(bxw_vec offset, float size, float slack) {
+    return fmaf(bxw_magnitude(offset), BXW_PAD_PER_DISTANCE * slack,
+                fmaf(size, BXW_PAD_PER_SIZE * slack, BXW_PAD_FLOOR));
 }
 
 BXW_SHARED void bxw_binary_children(bxw_children *children, const bxw_binary_node *source,
-                                    bxw_vec from) {
+                                    bxw_vec from, float slack) {
     bxw_binary_node node;
     bxw_load(&node, source, sizeof node);
     children->present = 0;
@@ -57,7 +58,7 @@ BXW_SHARED void bxw_binary_children(bxw_children *children, const bxw_binary_nod
         const bxw_box box = bxw_binary_box(node.children[slot]);
         const bxw_vec lower = bxw_subtract(box.lower, from);
         const bxw_vec upper = bxw_subtract(box.upper, from);
-        const float pad = bxw_padding(lower, bxw_magnitude(bxw_box_size(box)));
+        const float pad = bxw_padding(lower, bxw_magnitude(bxw_box_size(box)), slack);
         BXW_UNROLL
         for (int axis = 0; axis < 3; axis++) {
             children->codes[axis][0][slot] = bxw_float_bits(bxw_component(lower, axis) - pad);
@@ -73,9 +74,9 @@ BXW_SHARED void bxw_binary_children(bxw_children *children, const bxw_binary_nod
 
 // For codes that count `unit`s from `origin`, over a box whose longest side is `size`.
 BXW_SHARED void bxw_children_frame(bxw_children *children, bxw_vec origin, bxw_vec unit, float size,
-                                   bxw_vec from) {
+                                   bxw_vec from, float slack) {
     const bxw_vec offset = bxw_subtract(origin, from);
-    const float pad = bxw_padding(offset, size);
+    const float pad = bxw_padding(offset, size, slack);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         children->unit[axis] = bxw_component(unit, axis);
@@ -85,10 +86,10 @@ BXW_SHARED void bxw_children_frame(bxw_children *children, bxw_vec origin, bxw_v
 }
 
 BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node *source,
-                                   bxw_vec from) {
+                                   bxw_vec from, float slack) {
     bxw_wide4_node node;
     bxw_load(&node, source, sizeof node);
-    bxw_children_frame(children, node.origin, bxw_vec_make(1, 1, 1), node.size, from);
+    bxw_children_frame(children, node.origin, bxw_vec_make(1, 1, 1), node.size, from, slack);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         BXW_UNROLL
@@ -101,13 +102,13 @@ BXW_SHARED void bxw_wide4_children(bxw_children *children, const bxw_wide4_node 
 }
 
 BXW_SHARED void bxw_wide8_children(bxw_children *children, const bxw_wide8_node *source,
-                                   bxw_vec from) {
+                                   bxw_vec from, float slack) {
     bxw_wide8_node node;
     bxw_load(&node, source, sizeof node);
     const bxw_vec cell = bxw_vec_make(bxw_wide_cell(node.grid, 0), bxw_wide_cell(node.grid, 1),
                                       bxw_wide_cell(node.grid, 2));
     bxw_children_frame(children, node.grid.origin, cell,
-                       bxw_max3(cell.x, cell.y, cell.z) * (float)BXW_WIDE_CELLS, from);
+                       bxw_max3(cell.x, cell.y, cell.z) * (float)BXW_WIDE_CELLS, from, slack);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         float *base = children->base[axis];
@@ -128,14 +129,14 @@ BXW_SHARED bool bxw_compact_is_empty(bxw_compact_node node) {
 }
 
 // Reads eight nodes whatever the group's size; the array ends with room for that.
-BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_view *tree,
-                                     uint32_t node, bxw_vec from) {
+BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_data *tree,
+                                     uint32_t node, bxw_vec from, float slack) {
     const bxw_compact_node *nodes = (const bxw_compact_node *)tree->nodes;
     const uint32_t first = nodes[node].link & BXW_LINK_INDEX;
     bxw_compact_grid grid;
     bxw_load(&grid, tree->grid, sizeof grid);
     bxw_children_frame(children, grid.origin, grid.cell,
-                       bxw_magnitude(grid.cell) * (float)BXW_COMPACT_CELLS, from);
+                       bxw_magnitude(grid.cell) * (float)BXW_COMPACT_CELLS, from, slack);
     const bxw_wide_links none = {first, first, 0, 0};
     children->wide = none;
     children->present = 0;
@@ -161,15 +162,20 @@ BXW_SHARED void bxw_compact_children(bxw_children *children, const bxw_tree_view
 }
 
 BXW_SHARED void bxw_children_load(bxw_layout layout, bxw_children *children,
-                                  const bxw_tree_view *tree, uint32_t node, bxw_vec from) {
+                                  const bxw_tree_data *tree, uint32_t node, bxw_vec from,
+                                  float slack) {
+    const bxw_wide_links unused = {0, 0, 0, 0};
+    const bxw_link nothing = {0, 0};
+    children->wide = unused;
+    children->binary[0] = children->binary[1] = nothing;
     if (layout == BXW_LAYOUT_BINARY) {
-        bxw_binary_children(children, (const bxw_binary_node *)tree->nodes + node, from);
+        bxw_binary_children(children, (const bxw_binary_node *)tree->nodes + node, from, slack);
     } else if (layout == BXW_LAYOUT_WIDE4) {
-        bxw_wide4_children(children, (const bxw_wide4_node *)tree->nodes + node, from);
+        bxw_wide4_children(children, (const bxw_wide4_node *)tree->nodes + node, from, slack);
     } else if (layout == BXW_LAYOUT_WIDE8) {
-        bxw_wide8_children(children, (const bxw_wide8_node *)tree->nodes + node, from);
+        bxw_wide8_children(children, (const bxw_wide8_node *)tree->nodes + node, from, slack);
     } else {
-        bxw_compact_children(children, tree, node, from);
+        bxw_compact_children(children, tree, node, from, slack);
     }
 }
 

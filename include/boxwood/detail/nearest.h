@@ -5,8 +5,6 @@
 #ifndef BOXWOOD_DETAIL_NEAREST_H
 #define BOXWOOD_DETAIL_NEAREST_H
 
-#include <float.h>
-
 #include "boxwood/detail/walk.h"
 
 // The rank of the squared distance to a child's box, with its slot in the lowest three bits.
@@ -35,12 +33,12 @@ typedef struct bxw_nearest_lead {
     bxw_branch rivals; // inner children that are too small for the node's bytes to tell apart
 } bxw_nearest_lead;
 
-BXW_SHARED bxw_nearest_lead bxw_nearest_lead_of(bxw_layout layout, const bxw_tree_view *tree,
+BXW_SHARED bxw_nearest_lead bxw_nearest_lead_of(bxw_layout layout, const bxw_tree_data *tree,
                                                 uint32_t node, bxw_vec point) {
     // Among boxes that hold the point, or nearly, the one centred on it is the better bet.
     const float centre_weight = 1.0F / 32;
     bxw_children children;
-    bxw_children_load(layout, &children, tree, node, point);
+    bxw_children_load(layout, &children, tree, node, point, 1);
     const float cell = bxw_max3(children.unit[0], children.unit[1], children.unit[2]);
     const int32_t blur =
         layout == BXW_LAYOUT_WIDE8 ? bxw_float_rank(cell * cell * centre_weight * 4) : -1;
@@ -61,8 +59,9 @@ BXW_SHARED bxw_nearest_lead bxw_nearest_lead_of(bxw_layout layout, const bxw_tre
 
 // A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
 // Beside a far outlier the rest of a mesh shares one cell, and the next level decides.
-BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_view *tree, bxw_vec point) {
-    bxw_nearest_lead best = {0, {0, 0}, {0, 0}};
+BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_data *tree, uint32_t top,
+                                      bxw_vec point) {
+    bxw_nearest_lead best = {0, {top, 0}, {0, 0}};
     while (!best.link.count) {
         bxw_branch rivals = best.rivals;
         uint32_t node = best.link.first;
@@ -85,13 +84,18 @@ typedef struct bxw_nearest_visit {
     bxw_faces faces;
 } bxw_nearest_visit;
 
-BXW_SHARED bxw_nearest_visit bxw_nearest_visit_node(bxw_layout layout, const bxw_tree_view *tree,
-                                                    uint32_t node, bxw_vec point, float bound) {
-    bxw_children children;
-    bxw_children_load(layout, &children, tree, node, point);
-    // Overflow and underflow only make the limit cull less.
+// The greatest key of a box within the bound. Overflow and underflow only make it cull less.
+BXW_SHARED int32_t bxw_nearest_limit(float bound) {
     const float reach = bound * (1 + BXW_PAD_PER_DISTANCE);
-    const int32_t limit = bxw_float_rank(fmaf(reach, reach, FLT_MIN)) | 7;
+    return bxw_float_rank(fmaf(reach, reach, FLT_MIN)) | 7;
+}
+
+BXW_SHARED bxw_nearest_visit bxw_nearest_visit_node(bxw_layout layout, const bxw_tree_data *tree,
+                                                    uint32_t node, bxw_vec point, float bound,
+                                                    float slack) {
+    bxw_children children;
+    bxw_children_load(layout, &children, tree, node, point, slack);
+    const int32_t limit = bxw_nearest_limit(bound);
     uint32_t slots = 0;
     int32_t least = INT32_MAX;
     BXW_EACH_SLOT
@@ -109,9 +113,35 @@ BXW_SHARED bxw_nearest_visit bxw_nearest_visit_node(bxw_layout layout, const bxw
     return visit;
 }
 
+// A depth-first walk in one thread. It is over when it has neither faces nor a node.
+typedef struct bxw_nearest_walk {
+    uint32_t node, stack_size;
+    bxw_faces faces;
+} bxw_nearest_walk;
+
+BXW_SHARED void bxw_nearest_follow(bxw_layout layout, bxw_nearest_walk *walk, bxw_stack *stack,
+                                   bxw_nearest_visit visit) {
+    walk->faces = visit.faces;
+    walk->node = visit.nearest;
+    if (visit.others.bits) {
+        stack->branches[walk->stack_size++] = visit.others;
+    }
+    if (walk->node == BXW_NONE && walk->stack_size) {
+        walk->node = bxw_branch_take_any(layout, &stack->branches[walk->stack_size - 1]);
+        walk->stack_size -= !stack->branches[walk->stack_size - 1].bits;
+    }
+}
+
+BXW_SHARED void bxw_nearest_step(bxw_layout layout, bxw_nearest_walk *walk, bxw_stack *stack,
+                                 const bxw_tree_data *tree, bxw_vec point, float bound,
+                                 float slack) {
+    bxw_nearest_follow(layout, walk, stack,
+                       bxw_nearest_visit_node(layout, tree, walk->node, point, bound, slack));
+}
+
 // False if the triangle lies wholly beyond the bound along the direction of its first vertex. Boxes
 // are loose around a slanted surface and this test is not, so it spares most faces the full one.
-BXW_SHARED bool bxw_nearest_screen(bxw_triangle triangle, bxw_vec point, float bound) {
+BXW_SHARED bool bxw_nearest_screen(bxw_triangle triangle, bxw_vec point, float bound, float slack) {
     const bxw_vec a = bxw_subtract(triangle.a, point);
     const bxw_vec b = bxw_subtract(triangle.b, point);
     const bxw_vec c = bxw_subtract(triangle.c, point);
@@ -119,7 +149,7 @@ BXW_SHARED bool bxw_nearest_screen(bxw_triangle triangle, bxw_vec point, float b
     const float least = bxw_min(bxw_min(bxw_dot(a, b), bxw_dot(a, c)), squared);
     const float size = bxw_magnitude3(a, b, c);
     // The two powers of two leave products that underflow or overflow to the full test.
-    const float reach = fmaf(size, BXW_PAD_PER_SIZE, bound + 0x1p-50F);
+    const float reach = fmaf(size, BXW_PAD_PER_SIZE * slack, bound + 0x1p-50F);
     return !(least > reach * bxw_rough_sqrt(squared) && size < 0x1p60F);
 }
 
@@ -127,11 +157,11 @@ BXW_SHARED bool bxw_nearest_is_valid(bxw_vec point, float max_distance) {
     return bxw_in_range(point) && max_distance >= 0;
 }
 
-BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree,
+BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw_tree_data *tree,
                                 bxw_vec point, uint32_t record) {
     if (record != BXW_NONE && record != winner->record) {
         const bxw_triangle triangle = bxw_tree_triangle(layout, tree, record);
-        if (bxw_nearest_screen(triangle, point, winner->measure)) {
+        if (bxw_nearest_screen(triangle, point, winner->measure, 1)) {
             bxw_winner_offer(layout, winner, tree, bxw_point_triangle(point, triangle).measure,
                              record);
         }
@@ -139,28 +169,19 @@ BXW_SHARED void bxw_nearest_try(bxw_layout layout, bxw_winner *winner, const bxw
 }
 
 // `hint` is any record, or BXW_NONE. The nearer it is, the shorter the search.
-BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, const bxw_tree_view *tree,
+BXW_SHARED bxw_winner bxw_nearest_search(bxw_layout layout, const bxw_tree_data *tree,
                                          bxw_vec point, float max_distance, uint32_t hint) {
     bxw_winner winner = {max_distance, BXW_NONE};
     if (!bxw_nearest_is_valid(point, max_distance)) {
         return winner;
     }
     bxw_nearest_try(layout, &winner, tree, point, hint);
-    bxw_nearest_try(layout, &winner, tree, point, bxw_nearest_guess(layout, tree, point));
+    bxw_nearest_try(layout, &winner, tree, point, bxw_nearest_guess(layout, tree, 0, point));
     bxw_stack stack;
-    uint32_t stack_size = 0;
-    for (uint32_t node = 0; node != BXW_NONE;) {
-        bxw_nearest_visit visit = bxw_nearest_visit_node(layout, tree, node, point, winner.measure);
-        while (visit.faces.pending) {
-            bxw_nearest_try(layout, &winner, tree, point, bxw_faces_take(&visit.faces));
-        }
-        if (visit.others.bits) {
-            stack.branches[stack_size++] = visit.others;
-        }
-        node = visit.nearest;
-        if (node == BXW_NONE && stack_size) {
-            node = bxw_branch_take_any(layout, &stack.branches[stack_size - 1]);
-            stack_size -= !stack.branches[stack_size - 1].bits;
+    for (bxw_nearest_walk walk = {0, 0, {0, 0, 0}}; walk.node != BXW_NONE;) {
+        bxw_nearest_step(layout, &walk, &stack, tree, point, winner.measure, 1);
+        while (walk.faces.pending) {
+            bxw_nearest_try(layout, &winner, tree, point, bxw_faces_take(&walk.faces));
         }
     }
     return winner;

@@ -116,21 +116,42 @@ BXW_SHARED bxw_link bxw_wide_link(bxw_wide_links links, uint32_t slot) {
 }
 
 // All that a traversal reads.
-typedef struct bxw_tree_view {
+typedef struct bxw_tree_data {
     const void *nodes;
     const bxw_record *records; // not in the compact layout
     const uint32_t *faces;     // of each record; likewise
     const bxw_compact_grid *grid;
-    bxw_mesh mesh; // the compact layout's; and the vertices of any float64 mesh
-} bxw_tree_view;
+    bxw_layout layout;
+    uint32_t geometry_count;
+    const uint32_t *firsts; // if gathered: each geometry's first primitive, and the end
+    uint32_t tag;           // if not: that of every face
 
-BXW_SHARED uint32_t bxw_tree_face(bxw_layout layout, const bxw_tree_view *tree, uint32_t record) {
+    // A scene's; see instances.h.
+    uint32_t world_count;
+    const struct bxw_world *worlds; // the shared one and then the others; NULL unless it is a scene
+    const struct bxw_instance *instances;
+    const uint32_t *entries;
+    uint32_t
+        uneven; // not 0 if distances are undefined: the complement of the first instance at fault
+    bxw_box bounds;
+
+    bxw_mesh mesh; // the compact layout's; and the vertices and origin of any float64 tree
+} bxw_tree_data;
+
+// use(constant), for the constant that equals `layout`.
+#define BXW_FOR_LAYOUT(layout, use)                                                                \
+    ((layout) == BXW_LAYOUT_BINARY  ? use(BXW_LAYOUT_BINARY)                                       \
+     : (layout) == BXW_LAYOUT_WIDE4 ? use(BXW_LAYOUT_WIDE4)                                        \
+     : (layout) == BXW_LAYOUT_WIDE8 ? use(BXW_LAYOUT_WIDE8)                                        \
+                                    : use(BXW_LAYOUT_COMPACT))
+
+BXW_SHARED uint32_t bxw_tree_face(bxw_layout layout, const bxw_tree_data *tree, uint32_t record) {
     return layout == BXW_LAYOUT_COMPACT
                ? ((const bxw_compact_node *)tree->nodes)[record].link & BXW_LINK_INDEX
                : tree->faces[record];
 }
 
-BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_view *tree,
+BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_data *tree,
                                       uint32_t record) {
     if (layout == BXW_LAYOUT_COMPACT) {
         return bxw_mesh_record(&tree->mesh, bxw_tree_face(layout, tree, record));
@@ -140,7 +161,7 @@ BXW_SHARED bxw_record bxw_tree_record(bxw_layout layout, const bxw_tree_view *tr
     return loaded;
 }
 
-BXW_SHARED bxw_triangle bxw_tree_triangle(bxw_layout layout, const bxw_tree_view *tree,
+BXW_SHARED bxw_triangle bxw_tree_triangle(bxw_layout layout, const bxw_tree_data *tree,
                                           uint32_t record) {
     const bxw_record loaded = bxw_tree_record(layout, tree, record);
     return bxw_record_triangle(&loaded);
@@ -153,7 +174,7 @@ typedef struct bxw_winner {
 } bxw_winner;
 
 // The one rule behind every answer: the least measure, and on a tie the lowest face.
-BXW_SHARED void bxw_winner_offer(bxw_layout layout, bxw_winner *winner, const bxw_tree_view *tree,
+BXW_SHARED void bxw_winner_offer(bxw_layout layout, bxw_winner *winner, const bxw_tree_data *tree,
                                  float measure, uint32_t record) {
     if (measure < winner->measure ||
         (measure == winner->measure &&

@@ -3,8 +3,6 @@
 #ifndef BOXWOOD_DETAIL_RAY_H
 #define BOXWOOD_DETAIL_RAY_H
 
-#include <float.h>
-
 #include "boxwood/detail/walk.h"
 
 // Box tests measure depth along the ray's longest axis, in a unit small enough that no coordinate
@@ -35,37 +33,50 @@ BXW_SHARED void bxw_ray_stop(bxw_ray_walk *walk) {
     walk->faces.pending = 0;
 }
 
-BXW_SHARED void bxw_ray_start(bxw_ray_walk *walk, bxw_vec origin, bxw_vec direction, float t_min,
-                              float t_max, uint32_t ignored_face) {
+BXW_SHARED bool bxw_ray_is_valid(bxw_vec origin, bxw_vec direction, float t_min, float t_max) {
+    return bxw_in_range(origin) && bxw_in_range(direction) && bxw_magnitude(direction) >= FLT_MIN &&
+           t_min <= t_max && t_max >= 0;
+}
+
+// A walk starts with these three.
+BXW_SHARED void bxw_ray_limit(bxw_ray_walk *walk, float t_min, float t_max) {
+    walk->t_min = t_min > 0 ? t_min : 0;
+    walk->winner.measure = bxw_min(t_max, FLT_MAX);
+    walk->winner.record = BXW_NONE;
+}
+
+BXW_SHARED void bxw_ray_aim(bxw_ray_walk *walk, bxw_vec origin, bxw_vec direction,
+                            uint32_t ignored_face) {
     walk->line = bxw_line_make(origin, direction);
     const float unit = copysignf(BXW_DEPTH_UNIT, walk->line.t_per_depth);
     walk->inverse = bxw_axis_last(bxw_vec_make(bxw_inverse_slope(walk->line.slope_x, unit),
                                                bxw_inverse_slope(walk->line.slope_y, unit), unit),
                                   walk->line.axis);
     walk->depth_per_t = bxw_magnitude(direction);
-    walk->t_min = t_min > 0 ? t_min : 0;
     walk->ignored_face = ignored_face;
-    walk->winner.measure = bxw_min(t_max, FLT_MAX);
-    walk->winner.record = BXW_NONE;
     walk->faces.first = walk->faces.stored = walk->branch.first = 0;
     bxw_ray_stop(walk);
-    if (bxw_in_range(origin) && bxw_in_range(direction) && walk->depth_per_t >= FLT_MIN &&
-        t_min <= t_max && t_max >= 0) {
-        walk->branch = bxw_branch_of(0);
-    }
+}
+
+// Only for a valid ray.
+BXW_SHARED void bxw_ray_enter(bxw_ray_walk *walk, bxw_start start) {
+    walk->branch = bxw_branch_of(start.node);
+    walk->branch.bits = start.node != BXW_NONE ? walk->branch.bits : 0;
+    walk->faces = start.faces;
 }
 
 BXW_SHARED bool bxw_ray_done(const bxw_ray_walk *walk) {
     return (walk->branch.bits | walk->stack_size | walk->faces.pending) == 0;
 }
 
-// Returns `present` less the slots that the ray misses, and the rank of each slot's entry depth.
-BXW_SHARED uint32_t bxw_ray_children(bxw_layout layout, const bxw_ray_walk *walk,
+// Returns `present` less the slots that the ray misses between two depths, and the rank of each
+// slot's entry depth.
+BXW_SHARED uint32_t bxw_ray_children(bxw_layout layout, bxw_vec inverses, float from, float to,
                                      bxw_children *children, int32_t entries[]) {
     // Turn the lower and upper planes into entry and exit depths.
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const float inverse = bxw_component(walk->inverse, axis);
+        const float inverse = bxw_component(inverses, axis);
         const bool reversed = inverse < 0;
         const float lower = children->base[axis][0] * inverse;
         const float upper = children->base[axis][1] * inverse;
@@ -81,9 +92,8 @@ BXW_SHARED uint32_t bxw_ray_children(bxw_layout layout, const bxw_ray_walk *walk
         }
     }
     // Ranks stand in for the floats, because GPUs take the least of three integers in one step.
-    const int32_t start = bxw_float_rank(walk->t_min * walk->depth_per_t * BXW_DEPTH_UNIT);
-    const int32_t end =
-        bxw_float_rank(fabsf(walk->winner.measure) * walk->depth_per_t * BXW_DEPTH_UNIT);
+    const int32_t start = bxw_float_rank(from * BXW_DEPTH_UNIT);
+    const int32_t end = bxw_float_rank(to * BXW_DEPTH_UNIT);
     uint32_t hits = 0;
     BXW_EACH_SLOT
     for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
@@ -107,7 +117,7 @@ BXW_SHARED uint32_t bxw_prefer_side(uint32_t slots, uint32_t lower_slots, float 
 }
 
 BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_stack *stack,
-                                   const bxw_tree_view *tree) {
+                                   const bxw_tree_data *tree, float slack) {
     if (!walk->branch.bits) {
         walk->branch = stack->branches[--walk->stack_size];
     }
@@ -122,18 +132,14 @@ BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_st
 
     bxw_children children;
     int32_t entries[BXW_WIDE_SLOTS];
-    bxw_children_load(layout, &children, tree, node, walk->line.origin);
-    uint32_t hits = bxw_ray_children(layout, walk, &children, entries);
+    bxw_children_load(layout, &children, tree, node, walk->line.origin, slack);
+    uint32_t hits =
+        bxw_ray_children(layout, walk->inverse, walk->t_min * walk->depth_per_t,
+                         fabsf(walk->winner.measure) * walk->depth_per_t, &children, entries);
     const uint32_t inner = hits & BXW_INNER_BITS;
     if (layout != BXW_LAYOUT_WIDE8 && inner & (inner - 1)) {
         // Only wide8 has slots with sides. In the others, the child entered first goes first.
-        int32_t first = INT32_MAX;
-        BXW_EACH_SLOT
-        for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
-            const int32_t key = (entries[slot] & ~7) | (int32_t)slot;
-            first = bxw_imin(first, inner & bxw_slot_bits(slot) ? key : INT32_MAX);
-        }
-        const uint32_t later = inner & ~bxw_slot_bits((uint32_t)first & 7U);
+        const uint32_t later = inner & ~bxw_slot_bits(bxw_least_slot(layout, entries, inner));
         stack->branches[walk->stack_size++] = bxw_children_branch(layout, &children, later);
         hits ^= later;
     }
@@ -142,7 +148,7 @@ BXW_SHARED void bxw_ray_visit_node(bxw_layout layout, bxw_ray_walk *walk, bxw_st
 }
 
 // With `any_hit`, the first face that is hit ends the walk.
-BXW_SHARED void bxw_ray_test_face(bxw_layout layout, bxw_ray_walk *walk, const bxw_tree_view *tree,
+BXW_SHARED void bxw_ray_test_face(bxw_layout layout, bxw_ray_walk *walk, const bxw_tree_data *tree,
                                   bool any_hit) {
     const uint32_t record = bxw_faces_take(&walk->faces);
     const float t = bxw_ray_triangle(walk->line, bxw_tree_triangle(layout, tree, record)).measure;

@@ -2,11 +2,7 @@
 #ifndef BOXWOOD_DETAIL_SCALAR_H
 #define BOXWOOD_DETAIL_SCALAR_H
 
-#include <math.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include "boxwood/detail/platform.h"
 
 #ifdef __CUDACC__
 #define BXW_SHARED static __host__ __device__ __forceinline__
@@ -15,7 +11,7 @@
 #endif
 
 // A loop over a node's children is unrolled on the GPU, and left whole for the CPU's vectoriser.
-#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#if (defined(__NVCC__) && defined(__CUDA_ARCH__)) || defined(__CUDACC_RTC__)
 #define BXW_UNROLL _Pragma("unroll")
 #define BXW_EACH_SLOT _Pragma("unroll")
 #elif defined(__NVCC__)

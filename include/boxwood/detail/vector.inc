@@ -23,6 +23,22 @@ BXW_SHARED BXW_REAL BXW_R(component)(BXW_R(vec) a, int axis) {
     return axis == 0 ? a.x : y_or_z;
 }
 
+BXW_SHARED BXW_R(vec) BXW_R(add)(BXW_R(vec) a, BXW_R(vec) b) {
+    return BXW_R(vec_make)(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+BXW_SHARED BXW_R(vec) BXW_R(least)(BXW_R(vec) a, BXW_R(vec) b) {
+    return BXW_R(vec_make)(BXW_R(min)(a.x, b.x), BXW_R(min)(a.y, b.y), BXW_R(min)(a.z, b.z));
+}
+
+BXW_SHARED BXW_R(vec) BXW_R(greatest)(BXW_R(vec) a, BXW_R(vec) b) {
+    return BXW_R(vec_make)(BXW_R(max)(a.x, b.x), BXW_R(max)(a.y, b.y), BXW_R(max)(a.z, b.z));
+}
+
+BXW_SHARED BXW_R(vec) BXW_R(absolute)(BXW_R(vec) a) {
+    return BXW_R(vec_make)(BXW_MATH(fabs)(a.x), BXW_MATH(fabs)(a.y), BXW_MATH(fabs)(a.z));
+}
+
 BXW_SHARED BXW_R(vec) BXW_R(subtract)(BXW_R(vec) a, BXW_R(vec) b) {
     return BXW_R(vec_make)(a.x - b.x, a.y - b.y, a.z - b.z);
 }
@@ -90,12 +106,19 @@ BXW_SHARED BXW_R(vec) BXW_R(triangle_point)(BXW_R(triangle) triangle, BXW_REAL u
     return BXW_R(add_scaled)(BXW_R(add_scaled)(triangle.a, ab, u), ac, v);
 }
 
+BXW_SHARED BXW_REAL BXW_R(length)(BXW_R(vec) a) {
+    return BXW_MATH(sqrt)(BXW_R(dot)(a, a));
+}
+
+// At unit length, or zero.
+BXW_SHARED BXW_R(vec) BXW_R(normalise)(BXW_R(vec) a) {
+    a = BXW_R(tame)(a);
+    const BXW_REAL length = BXW_R(length)(a);
+    return length > 0 ? BXW_R(vec_make)(a.x / length, a.y / length, a.z / length) : a;
+}
+
 // The unit normal, or zero for a triangle without area.
 BXW_SHARED BXW_R(vec) BXW_R(triangle_normal)(BXW_R(triangle) triangle) {
-    const BXW_R(vec) ab = BXW_R(tame)(BXW_R(subtract)(triangle.b, triangle.a));
-    const BXW_R(vec) ac = BXW_R(tame)(BXW_R(subtract)(triangle.c, triangle.a));
-    const BXW_R(vec) normal = BXW_R(tame)(BXW_R(cross)(ab, ac));
-    const BXW_REAL length = BXW_MATH(sqrt)(BXW_R(dot)(normal, normal));
-    return length > 0 ? BXW_R(vec_make)(normal.x / length, normal.y / length, normal.z / length)
-                      : normal;
+    return BXW_R(normalise)(BXW_R(cross)(BXW_R(tame)(BXW_R(subtract)(triangle.b, triangle.a)),
+                                         BXW_R(tame)(BXW_R(subtract)(triangle.c, triangle.a))));
 }

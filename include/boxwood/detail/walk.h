@@ -21,6 +21,28 @@ typedef struct bxw_faces {
     uint32_t first, pending, stored;
 } bxw_faces;
 
+// Where a traversal starts: a node, or BXW_NONE and some faces.
+typedef struct bxw_start {
+    uint32_t node;
+    bxw_faces faces;
+} bxw_start;
+
+BXW_SHARED bxw_start bxw_root_start(void) {
+    const bxw_start start = {0, {0, 0, 0}};
+    return start;
+}
+
+// The one of some `slots` with the least key.
+BXW_SHARED uint32_t bxw_least_slot(bxw_layout layout, const int32_t keys[], uint32_t slots) {
+    int32_t least = INT32_MAX;
+    BXW_EACH_SLOT
+    for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
+        least = bxw_imin(least, slots & bxw_slot_bits(slot) ? (keys[slot] & ~7) | (int32_t)slot
+                                                            : INT32_MAX);
+    }
+    return (uint32_t)least & 7U;
+}
+
 BXW_SHARED bxw_branch bxw_branch_of(uint32_t node) {
     const bxw_branch branch = {node, 9};
     return branch;

@@ -1,0 +1,83 @@
+// The faces whose boxes meet a box, in any tree.
+#ifndef BOXWOOD_DETAIL_OVERLAP_H
+#define BOXWOOD_DETAIL_OVERLAP_H
+
+#include "boxwood/detail/scene_walk.h"
+
+BXW_SHARED void bxw_overlap_step(bxw_layout layout, bxw_nearest_walk *walk, bxw_stack *stack,
+                                 const bxw_frame *frame) {
+    bxw_children children;
+    bxw_children_load(layout, &children, frame->tree, walk->node, frame->position, BXW_SCENE_SLACK);
+    const uint32_t slots = bxw_box_children(layout, &children, frame->direction);
+    const uint32_t inner = slots & BXW_INNER_BITS;
+    const bxw_nearest_visit visit = {
+        inner ? bxw_children_link(layout, &children, bxw_lowest_bit(inner) / 4).first : BXW_NONE,
+        bxw_children_branch(layout, &children, inner & (inner - 1)),
+        bxw_children_faces(layout, &children, slots)};
+    bxw_nearest_follow(layout, walk, stack, visit);
+}
+
+// Whether no axis of the mesh's frame, or of the scene's, parts a face's box from the query's.
+BXW_SHARED bool bxw_overlap_placed(const bxw_scene_walk *scene, const bxw_placement *at,
+                                   bxw_box box) {
+    const bxw_box around =
+        bxw_box_make(bxw_subtract(box.lower, at->position), bxw_subtract(box.upper, at->position));
+    const bxw_vec centre = bxw_box_centre(around);
+    const bxw_vec own = scene->frames[scene->trail.depth].direction;
+    const bxw_vec lengths = bxw_add(bxw_add(bxw_absolute(around.lower), bxw_absolute(around.upper)),
+                                    bxw_add(own, bxw_absolute(at->position)));
+    const bxw_vec half = bxw_add_scaled(bxw_scale(bxw_box_size(around), 0.5F), lengths, 0x1p-20F);
+    return bxw_at_most(bxw_absolute(centre), bxw_add(half, own)) &&
+           bxw_at_most(bxw_absolute(bxw_apply(at->forward, centre)),
+                       bxw_add(bxw_apply(bxw_matrix_absolute(at->forward), half),
+                               scene->frames[0].direction));
+}
+
+BXW_SHARED bool bxw_overlap_in_mesh(bxw_scene_walk *scene, bxw_box box, bxw_visitor *visit,
+                                    void *user) {
+    const bxw_tree_data *mesh = scene->trail.mesh;
+    const bxw_placement at = bxw_trail_placement(scene->frames[0].tree, &scene->trail,
+                                                 scene->frames[0].position, bxw_vec_make(0, 0, 0));
+    const bxw_start start = bxw_scene_mesh_start(BXW_ANY_MESH, scene);
+    bxw_nearest_walk walk = {start.node, 0, start.faces};
+    bxw_stack stack;
+    while (walk.faces.pending || walk.node != BXW_NONE) {
+        if (!walk.faces.pending) {
+#define BXW_OVERLAP_STEP(layout)                                                                   \
+    bxw_overlap_step(layout, &walk, &stack, &scene->frames[scene->trail.depth])
+            BXW_FOR_LAYOUT(mesh->layout, BXW_OVERLAP_STEP);
+            continue;
+        }
+        scene->trail.record = bxw_faces_take(&walk.faces);
+        const bxw_record record = bxw_tree_record(mesh->layout, mesh, scene->trail.record);
+        const bxw_box own = bxw_record_box(&record);
+        if (at.moved ? bxw_overlap_placed(scene, &at, own) : bxw_box_overlaps(own, box)) {
+            const bxw_name name = bxw_trail_name(scene->frames[0].tree, &scene->trail);
+            if (!visit(user, &name)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+BXW_SHARED void bxw_overlap_search(const bxw_tree_data *tree, const bxw_region *region,
+                                   bxw_visitor *visit, void *user) {
+    const bxw_box asked =
+        bxw_box_or_empty(bxw_tree_position(tree, region->anchor, region->box.lower),
+                         bxw_tree_position(tree, region->anchor, region->box.upper));
+    const bxw_box everything = bxw_box_enlarge(
+        bxw_box_make(bxw_vec_make(0, 0, 0), bxw_vec_make(0, 0, 0)), 2 * (float)BXW_MAX_COORDINATE);
+    const bxw_box box = bxw_box_intersection(asked, everything);
+    const bxw_vec centre = bxw_box_centre(box);
+    const bxw_vec half =
+        bxw_scale(bxw_greatest(bxw_subtract(box.upper, centre), bxw_subtract(centre, box.lower)),
+                  1 + 0x1p-22F);
+    bxw_scene_walk scene;
+    bxw_scene_start(&scene, tree, centre, half, region->selection, !bxw_box_is_empty(box));
+    while (scene.size && (!bxw_scene_step(BXW_PROBE_BOX, &scene, 0, 0) ||
+                          bxw_overlap_in_mesh(&scene, box, visit, user))) {
+    }
+}
+
+#endif

@@ -1,0 +1,70 @@
+// What the ray kernels share: warps that stay, and keep their lanes busy with new rays.
+#ifndef BOXWOOD_CUDA_RAY_SOURCE_CUH
+#define BOXWOOD_CUDA_RAY_SOURCE_CUH
+
+#include "cuda/gpu.cuh"
+#include "query/rays.h"
+
+constexpr uint32_t RAY_THREADS = 128;
+// With fewer lanes left in the face loop, they sit out the next node rather than hold up the warp.
+constexpr uint32_t FACE_LANES = 10;
+
+struct ray_launch {
+    bxw_ray_job job;
+    uint32_t *claimed; // rays beyond each lane's first; NULL if there are none
+};
+
+// Hands a warp its rays, claiming a warp's worth at a time.
+struct ray_source {
+    uint32_t next = grid_thread() - warp_lane();
+    uint32_t end = next + WARP;
+
+    __device__ __forceinline__ bool has_more(const ray_launch &launch) const {
+        return next < launch.job.batch.count;
+    }
+
+    // The ray for this lane if it is among `idle`, or BXW_NONE.
+    __device__ __forceinline__ uint32_t take(const ray_launch &launch, uint32_t idle) {
+        const uint32_t rank = bxw_count_bits(idle & bxw_bits_below(warp_lane()));
+        const uint32_t left = end - next;
+        uint32_t ray = next + rank;
+        next += bxw_count_bits(idle);
+        if (next >= end) {
+            uint32_t first = gridDim.x * RAY_THREADS;
+            if (launch.claimed && warp_lane() == 0) {
+                first += atomicAdd(launch.claimed, WARP);
+            }
+            first = __shfl_sync(ALL_LANES, first, 0);
+            ray = rank < left ? ray : first + rank - left;
+            next += first - end;
+            end = first + WARP;
+        }
+        return idle >> warp_lane() & 1U && ray < launch.job.batch.count ? ray : BXW_NONE;
+    }
+};
+
+// `resident` is how many of the kernel's blocks a multiprocessor holds.
+inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ray_job *job,
+                        uint32_t resident) {
+    const uint32_t wanted = blocks_for(job->batch.count, RAY_THREADS);
+    const uint32_t blocks =
+        bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * resident);
+    bxw_block counter = {};
+    if (blocks < wanted && !bxw_allocate(call, &counter, BXW_MEMORY_DEVICE, sizeof(uint32_t))) {
+        return false;
+    }
+    const bool launched =
+        (!counter.pointer ||
+         bxw_cuda_check(
+             call, cudaMemsetAsync(counter.pointer, 0, sizeof(uint32_t), stream_of(call->context)),
+             "clearing a counter")) &&
+        launch(call, kernel, ray_launch{*job, static_cast<uint32_t *>(counter.pointer)}, blocks,
+               RAY_THREADS);
+    bxw_release(call->context, counter);
+    return launched;
+}
+
+// The search of a batch that is not bare.
+bool bxw_cuda_cast(bxw_call *call, const bxw_ray_job *job);
+
+#endif
