@@ -16,6 +16,8 @@ typedef struct cell {
 
 // Times the workload, and leaves the answers in host memory.
 cell cell_run(const workload *work, const scene *input, bxw_context *context);
+// The same for a workload that times only its queries, on a tree that stays the caller's.
+cell cell_run_on(const workload *work, const scene *input, bxw_context *context, bxw_tree *tree);
 void cell_destroy(cell *result);
 
 #endif

@@ -68,6 +68,34 @@ bool cell_is_right(const cell *result) {
     return answers_are_right(result);
 }
 
+bool answers_match(const cell *result, const cell *reference, float tolerance) {
+    for (int64_t i = 0; i < result->answers.row_count; i++) {
+        float answer = answer_at(&result->answers, i), expected = answer_at(&reference->answers, i);
+        if (answer != expected && !(fabsf(answer - expected) <= tolerance)) {
+            char reason[128];
+            snprintf(reason, sizeof reason, "query %lld gave %.9g, but %.9g on the other tree",
+                     (long long)i, answer, expected);
+            return fail(result, reason);
+        }
+    }
+    return true;
+}
+
+static bool has_checksum(const cell *result, checksum actual, checksum expected) {
+    if (checksums_agree(actual, expected, FOUR_DIGITS)) {
+        return true;
+    }
+    char reason[128];
+    snprintf(reason, sizeof reason, "found %.5f with mean %g, but expected %.5f with %g",
+             actual.found, actual.mean, expected.found, expected.mean);
+    return fail(result, reason);
+}
+
+bool checksums_match(const cell *result, const cell *reference) {
+    return has_checksum(result, checksum_of(&result->answers, 0, 1, 1),
+                        checksum_of(&reference->answers, 0, 1, 1));
+}
+
 bool answers_are_right(const cell *result) {
     checksum actual = checksum_of(&result->answers, 0, 1, 1), recorded;
     if (isnan(actual.mean)) {
@@ -76,11 +104,5 @@ bool answers_are_right(const cell *result) {
     if (!checksum_recorded(result->work, result->input->name, &recorded)) {
         return matches_cpu(result);
     }
-    if (!checksums_agree(actual, recorded, FOUR_DIGITS)) {
-        char reason[128];
-        snprintf(reason, sizeof reason, "found %.5f with mean %g, but the record is %.5f with %g",
-                 actual.found, actual.mean, recorded.found, recorded.mean);
-        return fail(result, reason);
-    }
-    return true;
+    return has_checksum(result, actual, recorded);
 }

@@ -8,6 +8,10 @@
 // on standard error what is wrong.
 bool answers_are_right(const cell *result);
 
+// Compare with the answers of another cell: each to within a distance, or their checksums.
+bool answers_match(const cell *result, const cell *reference, float tolerance);
+bool checksums_match(const cell *result, const cell *reference);
+
 // Also validates the tree, unless only its queries were timed.
 bool cell_is_right(const cell *result);
 

@@ -14,13 +14,14 @@ static const char usage[] =
     "Times and checks each workload on each scene. bench/run.py generates the scenes.\n"
     "  --device cpu|cuda   default: cpu\n"
     "  --workloads A,B     default: all\n"
-    "  --study NAME        choose, keys, many or huge, in place of the workloads\n"
-    "  --faces N           the size of many and huge, which need no scene\n"
+    "  --study NAME        in place of the workloads: choose, keys, many, huge, instance,\n"
+    "                      pairs or open. With no scene, it runs on a generated terrain\n"
+    "  --faces N           the size of that terrain\n"
     "  --runs N            at most this many timed runs a median; default: 9\n"
     "  --threads N         default: every core\n"
     "Build options, in place of each workload's own:\n"
     "  --quality NAME, --builder NAME, --layout NAME, --radius N, --bins N,\n"
-    "  --leaf-size N, --cost-limit X, --group-size N, --fixed-groups\n";
+    "  --leaf-size N, --cost-limit X, --group-size N, --fixed-groups, --pairing auto|off|on\n";
 
 // Each gives NULL past its last name.
 static const char *device_name(int index) {
@@ -46,6 +47,11 @@ static const char *builder_name(int index) {
 
 static const char *layout_name(int index) {
     return bxw_layout_name((bxw_layout)index);
+}
+
+static const char *pairing_name(int index) {
+    static const char *const names[] = {"auto", "off", "on", NULL};
+    return names[index];
 }
 
 static int choose(const char *text, const char *(*name)(int)) {
@@ -98,6 +104,9 @@ static void parse_override(int key, const char *text, bxw_build_options *overrid
     case 'l':
         overrides->layout = (bxw_layout)choose(text, layout_name);
         break;
+    case 'P':
+        overrides->pairing = (bxw_pairing)choose(text, pairing_name);
+        break;
     case 'R':
         overrides->search_radius = parse_count(text, INT_MAX);
         break;
@@ -132,6 +141,7 @@ options options_parse(int argc, char **argv) {
         {"quality", required_argument, NULL, 'q'},
         {"builder", required_argument, NULL, 'b'},
         {"layout", required_argument, NULL, 'l'},
+        {"pairing", required_argument, NULL, 'P'},
         {"radius", required_argument, NULL, 'R'},
         {"bins", required_argument, NULL, 'B'},
         {"leaf-size", required_argument, NULL, 'L'},
@@ -175,7 +185,7 @@ options options_parse(int argc, char **argv) {
     return parsed;
 }
 
-// No workload sets the builders' numbers, so those are the command line's alone.
+// No workload sets the pairing or the builders' numbers, so those are the command line's alone.
 bxw_build_options with_overrides(bxw_build_options own, const options *settings) {
     bxw_build_options merged = settings->overrides;
     merged.quality = settings->overrides_quality ? merged.quality : own.quality;

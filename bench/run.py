@@ -22,7 +22,15 @@ SCENE_SETS = {
     "second": ["sibenik", "palm", "buggy"],
 }
 DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
-STUDY_SCENES = {"choose": ["smaller"], "keys": ["dragon"], "many": [], "huge": []}
+STUDY_SCENES = {
+    "choose": ["smaller"],
+    "keys": ["dragon"],
+    "many": [],
+    "huge": [],
+    "instance": ["smaller"],
+    "pairs": ["smaller"],
+    "open": ["smaller"],
+}
 # The timing program's other options change the trees, so their times are not the recorded cells.
 RECORDED_OPTIONS = {"--workloads", "--faces", "--runs", "--threads"}
 NO_EMBREE = (

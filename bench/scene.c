@@ -34,15 +34,19 @@ static array doubled(const array *vertices, bxw_device_kind device) {
     return result;
 }
 
+scene scene_of_mesh(const char *name, array vertices, array faces, bxw_device_kind device) {
+    scene input = {.device = device, .vertices = vertices, .faces = faces};
+    snprintf(input.name, sizeof input.name, "%s", name);
+    input.doubled_vertices = doubled(&vertices, device);
+    return input;
+}
+
 scene scene_read(const char *folder, bxw_device_kind device) {
-    scene input = {.device = device};
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s", folder);
-    snprintf(input.name, sizeof input.name, "%s", basename(path));
-
-    input.vertices = read_file(folder, "vertices.f32", 3, BXW_FLOAT32, device);
-    input.doubled_vertices = doubled(&input.vertices, device);
-    input.faces = read_file(folder, "faces.i32", 3, BXW_INT32, device);
+    array vertices = read_file(folder, "vertices.f32", 3, BXW_FLOAT32, device);
+    array faces = read_file(folder, "faces.i32", 3, BXW_INT32, device);
+    scene input = scene_of_mesh(basename(path), vertices, faces, device);
     for (int set = 0; set < SET_COUNT; set++) {
         input.sets[set] = read_file(folder, set_files[set].file, set_files[set].column_count,
                                     BXW_FLOAT32, device);
@@ -57,4 +61,13 @@ void scene_destroy(scene *input) {
     for (int set = 0; set < SET_COUNT; set++) {
         array_destroy(&input->sets[set]);
     }
+}
+
+bxw_box scene_bounds(const scene *input) {
+    const bxw_vec *vertices = input->vertices.host;
+    bxw_box bounds = bxw_box_empty();
+    for (int64_t i = 0; i < input->vertices.row_count; i++) {
+        bounds = bxw_box_extend(bounds, vertices[i]);
+    }
+    return bounds;
 }

@@ -4,6 +4,8 @@
 
 #include "array.h"
 
+#include <boxwood/box.h>
+
 typedef enum query_set { SET_SCAN, SET_BOUNCE, SET_FAR, SET_NEAR, SET_COUNT } query_set;
 
 typedef struct scene {
@@ -18,6 +20,10 @@ typedef struct scene {
 } scene;
 
 scene scene_read(const char *folder, bxw_device_kind device);
+// Takes over the two arrays, and has no queries yet.
+scene scene_of_mesh(const char *name, array vertices, array faces, bxw_device_kind device);
 void scene_destroy(scene *input);
+
+bxw_box scene_bounds(const scene *input);
 
 #endif

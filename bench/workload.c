@@ -2,6 +2,8 @@
 
 #include "support.h"
 
+#include <boxwood/scene.h>
+
 #define DEFAULTS .quality = BXW_QUALITY_MEDIUM
 #define HIGH .quality = BXW_QUALITY_HIGH
 
@@ -37,6 +39,23 @@ bxw_tree *build_or_die(bxw_context *context, bxw_geometry geometry,
     bxw_error error;
     require(bxw_tree_build(context, &geometry, options, &tree, &error), &error);
     return tree;
+}
+
+bxw_tree *place_or_die(bxw_context *context, const bxw_tree *mesh, const void *poses, int count,
+                       int32_t open_levels) {
+    const int32_t first = 0;
+    bxw_instances instances = {
+        .count = count,
+        .trees = &mesh,
+        .tree_count = 1,
+        .tree_indices = {.data = &first, .type = BXW_INT32},
+        .poses.matrices = bxw_host_view(poses, BXW_FLOAT32, 12),
+        .open_levels = {.data = &open_levels, .type = BXW_INT32},
+    };
+    bxw_tree *placed;
+    bxw_error error;
+    require(bxw_scene_build(context, &instances, NULL, &placed, &error), &error);
+    return placed;
 }
 
 array workload_answers(const workload *work, int64_t count, bxw_device_kind device) {

@@ -31,6 +31,10 @@ bxw_geometry geometry_of(const array *vertices, const array *faces);
 bxw_tree *build_or_die(bxw_context *context, bxw_geometry geometry,
                        const bxw_build_options *options);
 
+// A scene of `count` instances of `mesh`. Each pose is a 3 x 4 matrix of floats on the host.
+bxw_tree *place_or_die(bxw_context *context, const bxw_tree *mesh, const void *poses, int count,
+                       int32_t open_levels);
+
 // Each row is an origin, then a direction.
 bxw_rays rays_from_rows(bxw_view rows, int64_t count);
 

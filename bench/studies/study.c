@@ -2,22 +2,29 @@
 
 #include "../check.h"
 #include "../support.h"
+#include "generated.h"
 
 #include <math.h>
 #include <stdio.h>
 
-const study *const studies[] = {&CHOOSE_STUDY, &KEYS_STUDY, &MANY_STUDY, &HUGE_STUDY, NULL};
+const study *const studies[] = {&CHOOSE_STUDY,   &KEYS_STUDY,  &MANY_STUDY, &HUGE_STUDY,
+                                &INSTANCE_STUDY, &PAIRS_STUDY, &OPEN_STUDY, NULL};
 
 bool study_run(const study *chosen, const bench *self) {
     bool has_scenes = self->settings.folders[0] != NULL;
-    if (has_scenes != (chosen->run_on_scene != NULL)) {
-        die("the study %s %s", chosen->name, has_scenes ? "takes no scene" : "needs a scene");
+    if (has_scenes && chosen->run_alone) {
+        die("the study %s takes no scene", chosen->name);
     }
     printf("device\tscene\tcase\t%s\n", chosen->columns);
-    if (!has_scenes) {
+    if (chosen->run_alone) {
         return chosen->run_alone(self);
     }
     bool passed = true;
+    if (!has_scenes) {
+        scene input = generated_scene(&self->settings);
+        passed = chosen->run_on_scene(self, &input);
+        scene_destroy(&input);
+    }
     for (char **folder = self->settings.folders; *folder; folder++) {
         scene input = scene_read(*folder, self->settings.context.device.kind);
         passed &= chosen->run_on_scene(self, &input);

@@ -18,7 +18,8 @@ typedef struct study {
     bool (*run_alone)(const bench *self);
 } study;
 
-extern const study CHOOSE_STUDY, KEYS_STUDY, MANY_STUDY, HUGE_STUDY;
+extern const study CHOOSE_STUDY, KEYS_STUDY, MANY_STUDY, HUGE_STUDY, INSTANCE_STUDY, PAIRS_STUDY,
+    OPEN_STUDY;
 
 // Ends with NULL.
 extern const study *const studies[];
