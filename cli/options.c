@@ -24,6 +24,7 @@ enum {
     KEY_QUALITY, // The options of the build are from here on.
     KEY_BUILDER,
     KEY_LAYOUT,
+    KEY_PAIRING,
     KEY_RADIUS,
     KEY_BINS,
     KEY_LEAF_SIZE,
@@ -45,6 +46,10 @@ static const char *layout_name(int index) {
 
 static const char *quality_name(int index) {
     return bxw_quality_name((bxw_quality)index);
+}
+
+static const char *pairing_name(int index) {
+    return (const char *[]){"auto", "off", "on", NULL}[index];
 }
 
 static const char *table_name(int index) {
@@ -83,6 +88,8 @@ static const option_spec SPECS[] = {
      "low builds fastest, high queries fastest (default: medium)"},
     {KEY_BUILDER, OPTIONS_TREE, "builder", NULL, builder_name, "auto follows the quality"},
     {KEY_LAYOUT, OPTIONS_TREE, "layout", NULL, layout_name, "auto follows the quality"},
+    {KEY_PAIRING, OPTIONS_TREE, "pairing", NULL, pairing_name,
+     "build on pairs of triangles; auto follows the builder"},
     {KEY_RADIUS, OPTIONS_TREE, "radius", "N", NULL, "ploc: search 1 to 64 neighbours on each side"},
     {KEY_BINS, OPTIONS_TREE, "bins", "N", NULL, "sah: 2 to 128 bins"},
     {KEY_LEAF_SIZE, OPTIONS_TREE, "leaf-size", "N", NULL,
@@ -204,6 +211,9 @@ static bool apply_to_build(const option_spec *spec, const char *text, int choice
     case KEY_LAYOUT:
         build->layout = (bxw_layout)choice;
         break;
+    case KEY_PAIRING:
+        build->pairing = (bxw_pairing)choice;
+        break;
     default:
         build->fixed_groups = true;
     }
@@ -259,6 +269,7 @@ static bool refuse_build(const char *message) {
         {"search_radius", "radius"},    {"bin_count", "bins"},
         {"max_leaf_size", "leaf-size"}, {"cost_limit", "cost-limit"},
         {"group_size", "group-size"},   {"fixed_groups", "fixed-groups"},
+        {"pairing", "pairing"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t length = strlen(names[i][0]);

@@ -16,6 +16,7 @@ static void put_tree(record *out, const bxw_tree_info *tree) {
     record_string(out, "device", device_name(tree->device).text);
     record_string(out, "builder", bxw_builder_name(tree->builder));
     record_string(out, "layout", bxw_layout_name(tree->layout));
+    record_number(out, "pairs", (double)tree->pair_count);
     record_number(out, "nodes", (double)tree->node_count);
     record_number(out, "leaves", (double)tree->leaf_count);
     record_number(out, "bytes", (double)tree->bytes);

@@ -43,6 +43,8 @@ class Answers(CommandTest):
             "--quality=high",
             "--builder=lbvh --layout=wide4",
             "--builder=ploc --radius=64",
+            "--pairing=on",
+            "--quality=high --pairing=off",
             "--builder=sah --bins=2 --layout=binary --leaf-size=16 --cost-limit=0.5",
             "--builder=layered --group-size=3 --fixed-groups",
         ]:
@@ -91,6 +93,7 @@ class Options(CommandTest):
             ("info cube.ply --layout wide", "choose from auto|binary|wide4|wide8|compact"),
             ("info cube.ply --builder x", "choose from auto|lbvh|ploc|sah|layered"),
             ("info cube.ply --quality best", "choose from low|medium|high"),
+            ("info cube.ply --pairing yes", "choose from auto|off|on"),
             ("info cube.ply --radius 0", "1 to 64"),
             ("info cube.ply --bins 2.5", "give a whole number"),
             ("info cube.ply --cost-limit nan", "give a number above 0"),
@@ -121,6 +124,7 @@ class Options(CommandTest):
             ("--builder=layered --group-size=9", "--group-size is 9; it must be from 2 to 8"),
             ("--cost-limit=inf", "--cost-limit is inf; it must be finite"),
             ("--builder=lbvh --bins=8", "--bins is for builder sah"),
+            ("--layout=compact --pairing=on", "--pairing is for"),
             ("--fixed-groups", "--fixed-groups is for builder layered"),
             ("--builder=sah --layout=compact", "it makes binary, wide4 and wide8"),
         ]:

@@ -59,10 +59,24 @@ class Description(HillTest):
         self.assertEqual(lines[-1].split(), ["valid", "true"])
 
     def test_leaf_options_reach_the_builder(self):
-        binary = "--builder=sah --layout=binary"
+        binary = "--builder=sah --layout=binary --pairing=off"
         self.assertEqual(self.hill(f"{binary} --leaf-size=1")["leaves"], TRIANGLE_COUNT)
         loose, strict = (self.hill(f"{binary} --leaf-size=16 --cost-limit={x}") for x in [9, 0.01])
         self.assertLess(strict["leaves"], loose["leaves"])
+
+    def test_pairs_are_counted_only_with_pairing(self):
+        for builder in ["lbvh", "ploc", "sah"]:
+            with self.subTest(builder):
+                self.assertEqual(self.hill(f"--builder={builder} --pairing=off")["pairs"], 0)
+                paired = self.hill(f"--builder={builder} --pairing=on")
+                self.assertGreater(paired["pairs"], TRIANGLE_COUNT / 4)
+                self.assertLessEqual(paired["pairs"], TRIANGLE_COUNT / 2)
+                self.assertEqual((paired["triangles"], paired["valid"]), (TRIANGLE_COUNT, True))
+
+    def test_triangles_that_share_no_edge_are_not_paired(self):
+        apart = self.write("apart.ply", ply(HILL_VERTICES, [(0, 1, 9), (1, 2, 11)]))
+        text = self.run_boxwood("info", apart, "--pairing=on").stdout
+        self.assertRegex(text, r"(?m)^pairs +0$")
 
     def test_fixed_groups_of_two_make_a_full_tree(self):
         info = self.hill("--builder=layered --group-size=2 --fixed-groups")
