@@ -7,7 +7,16 @@ target_link_libraries(boxwood_emulator PUBLIC Threads::Threads)
 set_source_files_properties(${BOXWOOD_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 add_library(boxwood_emulated STATIC ${BOXWOOD_CUDA_SOURCES})
 target_link_libraries(boxwood_emulated PUBLIC boxwood_emulator boxwood_portable)
-target_compile_definitions(boxwood_emulated PRIVATE __CUDACC__ __CUDA_ARCH__=900)
-# Kernels read structs as vectors, and carry pragmas that only nvcc knows.
-target_compile_options(boxwood_emulated PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include cuda_runtime.h>"
-  -ffp-contract=off -fno-strict-aliasing -Wno-unknown-pragmas)
+
+# The tests' own kernels, without the library's floating-point flags.
+set_source_files_properties(../inline/kernels.cu PROPERTIES LANGUAGE CXX)
+add_library(kernels_emulated STATIC ../inline/kernels.cu)
+target_include_directories(kernels_emulated PRIVATE ../support ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(kernels_emulated PRIVATE boxwood_emulator)
+
+foreach(target boxwood_emulated kernels_emulated)
+  target_compile_definitions(${target} PRIVATE __CUDACC__ __CUDA_ARCH__=900)
+  # Kernels read structs as vectors, and carry pragmas that only nvcc knows.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include cuda_runtime.h>"
+    -fno-strict-aliasing -Wno-unknown-pragmas)
+endforeach()

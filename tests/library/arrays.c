@@ -25,7 +25,7 @@ static void check_arrangements(placement where) {
     for (arrangement order = 0; order < ARRANGEMENT_COUNT; order++) {
         note_case("arrangement %d", order);
         check_format(&shape, (format){.arrangement = order, .placement = where});
-        check_format(&shape, (format){BXW_FLOAT64, BXW_FLOAT64, BXW_INT64, order, where, 0});
+        check_format(&shape, (format){BXW_FLOAT64, BXW_FLOAT64, BXW_INT64, order, where, 0, 0});
     }
 }
 
@@ -47,7 +47,11 @@ TEST_ON(ONE_TREE, a_stride_of_zero_repeats_one_value) {
     const batch rays = random_batch(RAYS, &shape, 100);
     const vec origin = {0.25, 0.25, 0.25};
     for (int i = 0; i < rays.count; i++) {
-        rays.queries[i] = (query){origin, 1, rays.queries[i].direction, 0.25, 9};
+        rays.queries[i] = (query){.origin = origin,
+                                  .limit = 1,
+                                  .direction = rays.queries[i].direction,
+                                  .t_min = 0.25,
+                                  .ignore = 9};
     }
     call prepared = prepare_call(&rays, PLAIN);
     const float quarter = 0.25F;

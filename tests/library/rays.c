@@ -163,24 +163,32 @@ TEST(a_negative_t_min_finds_nothing_behind_the_origin) {
 }
 
 TEST(invalid_rays_miss_at_once_and_leave_the_others_unchanged) {
-    const query invalid[] = {
-        {{0, 0, 0}, INFINITY, {0, 0, 0}, 0, -1},
-        {{0, 0, 0}, INFINITY, {NAN, 0, 1}, 0, -1},
-        {{0, 0, 0}, INFINITY, {NAN, NAN, NAN}, 0, -1},
-        {{0, 0, 0}, INFINITY, {1, INFINITY, 0}, 0, -1},
-        {{0, NAN, 0}, INFINITY, {0, 0, 1}, 0, -1},
-        {{0, 0, -INFINITY}, INFINITY, {0, 0, 1}, 0, -1},
-        {{0, 0, -1e37}, INFINITY, {0, 0, 1}, 0, -1},
-        {{0, 0, 0}, INFINITY, {0, 0, 1e37}, 0, -1},
-        {{0, 0, 0}, NAN, {0, 0, 1}, 0, -1},
-        {{0, 0, 0}, INFINITY, {0, 0, 1}, NAN, -1},
+    const struct {
+        vec origin;
+        double limit;
+        vec direction;
+        double t_min;
+    } invalid[] = {
+        {{0, 0, 0}, INFINITY, {0, 0, 0}, 0},
+        {{0, 0, 0}, INFINITY, {NAN, 0, 1}, 0},
+        {{0, 0, 0}, INFINITY, {NAN, NAN, NAN}, 0},
+        {{0, 0, 0}, INFINITY, {1, INFINITY, 0}, 0},
+        {{0, NAN, 0}, INFINITY, {0, 0, 1}, 0},
+        {{0, 0, -INFINITY}, INFINITY, {0, 0, 1}, 0},
+        {{0, 0, -1e37}, INFINITY, {0, 0, 1}, 0},
+        {{0, 0, 0}, INFINITY, {0, 0, 1e37}, 0},
+        {{0, 0, 0}, NAN, {0, 0, 1}, 0},
+        {{0, 0, 0}, INFINITY, {0, 0, 1}, NAN},
     };
     const mesh shape = sphere(sized(4000, 100000));
     const bxw_tree *tree = build(&shape);
     const batch rays = random_batch(RAYS, &shape, 1000);
     answer *expected = ask(tree, &rays);
     for (int i = 0; i < rays.count; i += 7) {
-        rays.queries[i] = invalid[i % COUNT_OF(invalid)];
+        const int k = i % COUNT_OF(invalid);
+        rays.queries[i] = ray(invalid[k].origin, invalid[k].direction);
+        rays.queries[i].limit = invalid[k].limit;
+        rays.queries[i].t_min = invalid[k].t_min;
         expected[i] = (answer){.value = INFINITY, .face = -1};
     }
     const answer *found = ask(tree, &rays);

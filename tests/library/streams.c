@@ -1,6 +1,7 @@
 // Streams and graphs, which only a real GPU has.
-#include "calls.h"
 #include "gpu.h"
+#include "model_reference.h"
+#include "sensors.h"
 
 #include <cuda_runtime_api.h>
 #include <semaphore.h>
@@ -19,6 +20,16 @@ static void destroy_graph(void *graph) {
 
 static void destroy_executable(void *executable) {
     cudaGraphExecDestroy(executable);
+}
+
+static cudaGraphExec_t end_capture(bool failed) {
+    cudaGraph_t graph = NULL;
+    const cudaError_t ended = cudaStreamEndCapture(suite.context_options.stream, &graph);
+    assert_ok(failed ? last_error.status : BXW_OK);
+    assert_cuda(ended);
+    cudaGraphExec_t executable = NULL;
+    assert_cuda(cudaGraphInstantiate(&executable, defer(destroy_graph, graph), 0));
+    return defer(destroy_executable, executable);
 }
 
 // A rebuild if there is a workspace, then a refit, then rays and points.
@@ -54,13 +65,7 @@ static cudaGraphExec_t capture(const frame *work) {
         bxw_tree_refit(context, tree, work->vertices, work->geometry.vertex_count, &last_error) ||
         issue_call(context, tree, &work->calls[RAYS], &last_error) ||
         issue_call(context, tree, &work->calls[POINTS], &last_error);
-    cudaGraph_t graph = NULL;
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
-    assert_ok(failed ? last_error.status : BXW_OK);
-    assert_cuda(ended);
-    cudaGraphExec_t executable = NULL;
-    assert_cuda(cudaGraphInstantiate(&executable, defer(destroy_graph, graph), 0));
-    return defer(destroy_executable, executable);
+    return end_capture(failed);
 }
 
 // Moves the mesh a little, for the refit.
@@ -98,6 +103,45 @@ TEST_ON(GPU_ONLY | EVERY_TREE, a_captured_rebuild_refit_and_query_replay_on_new_
         replay(executable, &work, &shape);
         assert_true(describe(work.tree).sah_cost <
                     1.25 * sah_cost_with(&shape, suite.build_options));
+    }
+}
+
+TEST_ON(GPU_ONLY, a_captured_step_of_refit_update_and_sensors_replays_on_new_poses) {
+    mesh shape = sphere(500);
+    model *ball = model_of(part_of(shape)), *scene = random_scene(&ball, 1, sized(40, 300), EVEN);
+    label_instances(scene, 2);
+    scene->instances->open_levels = 2;
+    bxw_tree *tree = build_model(scene);
+    const bxw_pattern_options lidar = {
+        .kind = BXW_PATTERN_LIDAR, .width = 64, .height = 4, .lower = {0, -1}, .upper = {6, 1}};
+    const rig sensing =
+        rig_of(suite.context, &lidar, random_sensors(4, RIGID), 4, named(scene, ON_GPU));
+    const batch points = model_batch(POINTS, scene, 200);
+    const call asking = prepare_call(&points, named(scene, ON_GPU));
+    const bxw_view vertices = vertices_of(&shape, ON_GPU);
+    const bxw_instances given = instances_of(scene, ON_GPU);
+
+    bxw_context *context = suite.context;
+    assert_cuda(cudaStreamBeginCapture(suite.context_options.stream, cudaStreamCaptureModeGlobal));
+    cudaGraphExec_t executable = end_capture(
+        bxw_tree_refit(context, ball->tree, vertices, shape.vertex_count, &last_error) ||
+        bxw_scene_update(context, tree, &given.poses, given.masks, given.count, &last_error) ||
+        issue_rig(context, tree, &sensing) || issue_call(context, tree, &asking, &last_error));
+    for (int round = 0; round < 2; round++) {
+        transform_mesh(&shape, 2, ZERO);
+        for (int i = 0; i < scene->instance_count; i++) {
+            scene->instances[i].pose = i == 1 + round ? (pose){0} : random_pose(SHEARED, 6);
+        }
+        copy_vertices(vertices, vertices_of(&shape, ON_GPU), shape.vertex_count);
+        // A pose is four rows of three.
+        copy_vertices(given.poses.matrices, poses_of(scene, ON_GPU).matrices,
+                      4 * scene->instance_count);
+        assert_cuda(cudaGraphLaunch(executable, suite.context_options.stream));
+        assert_sound(tree);
+        assert_int_equal(describe(tree).inactive_count, 1);
+        assert_true(assert_right_model_answers(scene, &sensing.rays, read_rig(&sensing), PLAIN) >
+                    100);
+        assert_true(assert_right_model_answers(scene, &points, read_answers(&asking), PLAIN) > 100);
     }
 }
 

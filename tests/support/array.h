@@ -23,6 +23,8 @@ typedef struct format {
     arrangement arrangement;
     placement placement;
     unsigned omitted; // a mask of the outputs to leave out
+    // With 1 or more, a call also has selections, and names geometries and this many instances.
+    int nesting;
 } format;
 
 // `columns` doubles in each of `rows` structs.
@@ -40,6 +42,9 @@ typedef struct array {
 
 bxw_type integer_type(format how);
 array input_array(table values, bxw_type type, format how);
+// A field of each of `count` structs, as an input.
+#define FIELD_VIEW(structs, count, field, columns, type, how)                                      \
+    input_array((table){&(structs)->field, sizeof *(structs), count, columns}, type, how).view
 array output_array(table shape, bxw_type type, format how);
 // Also fails if a byte between or around the elements was written.
 void read_array(const array *from, table values);

@@ -8,7 +8,8 @@
 const char *const query_kind_names[QUERY_KIND_COUNT] = {"rays", "points"};
 
 query ray(vec origin, vec direction) {
-    return (query){rounded(origin), INFINITY, rounded(direction), 0, -1};
+    return (query){
+        rounded(origin), INFINITY, rounded(direction), 0, -1, 0, {-1, -1, -1, -1}, 255, 0, -1};
 }
 
 query point(vec position) {
@@ -36,7 +37,7 @@ static vec random_direction(void) {
     return random_below(8) ? unit(random_vec()) : axes[random_below(COUNT_OF(axes))];
 }
 
-static query random_query(triangle face) {
+query random_query(triangle face) {
     const double reach = triangle_reach(face, face.a), size = reach > 0 ? reach : 0x1p-8;
     const vec target = random_target(face), direction = random_direction();
     const double gap = random_below(16) ? size * exp2(random_between(-6, 6)) : 0;
@@ -80,6 +81,9 @@ void print_answer(const batch *queries, int index, const answer *found) {
     print_error("  value %.17g, face %.0f, uv (%.9g, %.9g), normal (%.9g, %.9g, %.9g)\n",
                 found->value, found->face, found->u, found->v, found->normal.x, found->normal.y,
                 found->normal.z);
+    print_error("  mask %g, world %g, ignore_group %g: geometry %g, instances %g %g %g %g\n",
+                asked->mask, asked->world, asked->ignore_group, found->geometry,
+                found->instances[0], found->instances[1], found->instances[2], found->instances[3]);
 }
 
 void assert_same_answers(const batch *queries, const answer *found, const answer *expected) {

@@ -4,7 +4,7 @@
 
 #include "mesh.h"
 
-#include <stdbool.h>
+#include <boxwood/boxwood.h>
 
 typedef enum query_kind { RAYS, POINTS, QUERY_KIND_COUNT } query_kind;
 
@@ -14,7 +14,8 @@ typedef struct query {
     vec origin;
     double limit; // t_max or max_distance
     vec direction;
-    double t_min, ignore;
+    double t_min, ignore, ignore_geometry, ignore_instances[BXW_MAX_NESTING];
+    double mask, world, ignore_group;
 } query;
 
 typedef struct batch {
@@ -29,6 +30,7 @@ typedef struct answer {
     double face, u, v;
     vec normal, point;
     double front, occluded;
+    double geometry, instances[BXW_MAX_NESTING];
     double steps; // last, because it alone may depend on the tree
 } answer;
 
@@ -36,6 +38,8 @@ typedef struct answer {
 query ray(vec origin, vec direction);
 query point(vec position);
 
+// One of the queries of random_batch.
+query random_query(triangle face);
 batch batch_with_room(query_kind kind, int count);
 // Queries at the scale of randomly chosen faces, from on them to far away. Many aim at edges and
 // vertices, or run along an axis.

@@ -32,15 +32,22 @@ bxw_view vertices_of(const mesh *shape, format how) {
 bxw_geometry geometry_of(const mesh *shape, format how) {
     const table faces = {shape->faces, sizeof *shape->faces, shape->face_count, 3};
     const bxw_view indices = input_array(faces, integer_type(how), how).view;
-    return (bxw_geometry){vertices_of(shape, how), shape->vertex_count, indices, shape->face_count};
+    return (bxw_geometry){.vertices = vertices_of(shape, how),
+                          .vertex_count = shape->vertex_count,
+                          .indices = indices,
+                          .face_count = shape->face_count};
+}
+
+bxw_tree *adopt(bxw_context *context, bxw_tree *tree) {
+    defer(destroy_tree, tree);
+    assert_ok(bxw_tree_validate(context, tree, &last_error));
+    return tree;
 }
 
 bxw_tree *build_on(bxw_context *context, bxw_geometry geometry, const bxw_build_options *options) {
     bxw_tree *tree = NULL;
     assert_ok(bxw_tree_build(context, &geometry, options, &tree, &last_error));
-    defer(destroy_tree, tree);
-    assert_ok(bxw_tree_validate(context, tree, &last_error));
-    return tree;
+    return adopt(context, tree);
 }
 
 bxw_workspace *new_workspace(bxw_context *context, bxw_tree *tree) {
@@ -61,7 +68,7 @@ bxw_tree *build(const mesh *shape) {
     return build_as(shape, PLAIN);
 }
 
-static void assert_sound(const bxw_tree *tree) {
+void assert_sound(const bxw_tree *tree) {
     assert_ok(bxw_tree_check(suite.context, tree, &last_error));
     assert_ok(bxw_tree_validate(suite.context, tree, &last_error));
 }
@@ -125,20 +132,33 @@ static const struct {
     [OUTPUT_FRONT] = {offsetof(answer, front), 1, FOR_RAYS, FLAG},
     [OUTPUT_OCCLUDED] = {offsetof(answer, occluded), 1, FOR_RAYS, FLAG},
     [OUTPUT_STEPS] = {offsetof(answer, steps), 1, FOR_RAYS, INTEGER},
+    [OUTPUT_GEOMETRY] = {offsetof(answer, geometry), 1, FOR_BOTH, INTEGER},
+    [OUTPUT_INSTANCES] = {offsetof(answer, instances), 0, FOR_BOTH, INTEGER},
 };
+
+// 0 for an output that the call does not have.
+static int output_columns(const call *prepared, int index) {
+    if (!(output_fields[index].kinds >> prepared->kind & 1) ||
+        (index >= OUTPUT_GEOMETRY && !prepared->nesting)) {
+        return 0;
+    }
+    return index == OUTPUT_INSTANCES ? prepared->nesting : output_fields[index].columns;
+}
 
 static bxw_view input_field(const batch *queries, size_t offset, int columns, format how) {
     const table values = {(char *)queries->queries + offset, sizeof(query), queries->count,
                           columns};
-    return input_array(values, offset == offsetof(query, ignore) ? integer_type(how) : how.real,
+    return input_array(values, offset >= offsetof(query, ignore) ? integer_type(how) : how.real,
                        how)
         .view;
 }
 
-static bxw_view optional_field(const batch *queries, size_t offset, double absent, format how) {
-    for (int i = 0; i < queries->count; i++) {
-        if (*(const double *)((const char *)&queries->queries[i] + offset) != absent) {
-            return input_field(queries, offset, 1, how);
+static bxw_view optional_field(const batch *queries, size_t offset, int columns, double absent,
+                               format how) {
+    for (int i = 0; i < queries->count * columns; i++) {
+        if (((const double *)((const char *)&queries->queries[i / columns] +
+                              offset))[i % columns] != absent) {
+            return input_field(queries, offset, columns, how);
         }
     }
     return (bxw_view){0};
@@ -146,38 +166,56 @@ static bxw_view optional_field(const batch *queries, size_t offset, double absen
 
 call prepare_call(const batch *queries, format how) {
     const bxw_view origins = input_field(queries, offsetof(query, origin), 3, how);
-    const bxw_view limits = optional_field(queries, offsetof(query, limit), INFINITY, how);
+    const bxw_view limits = optional_field(queries, offsetof(query, limit), 1, INFINITY, how);
     call made = {.kind = queries->kind,
                  .rays = {.count = queries->count, .origins = origins, .t_max = limits},
-                 .points = {queries->count, origins, limits}};
+                 .points = {.count = queries->count, .positions = origins, .max_distance = limits},
+                 .nesting = how.nesting};
     if (queries->kind == RAYS) {
         made.rays.directions = input_field(queries, offsetof(query, direction), 3, how);
-        made.rays.t_min = optional_field(queries, offsetof(query, t_min), 0, how);
-        made.rays.ignore = optional_field(queries, offsetof(query, ignore), -1, how);
+        made.rays.t_min = optional_field(queries, offsetof(query, t_min), 1, 0, how);
+        made.rays.ignore = optional_field(queries, offsetof(query, ignore), 1, -1, how);
+        made.rays.ignore_geometry =
+            optional_field(queries, offsetof(query, ignore_geometry), 1, 0, how);
+    }
+    if (how.nesting) {
+        made.rays.ignore_instance =
+            optional_field(queries, offsetof(query, ignore_instances), how.nesting, -1, how);
+        made.rays.selections = made.points.selections =
+            (bxw_selections){optional_field(queries, offsetof(query, mask), 1, 255, how),
+                             optional_field(queries, offsetof(query, world), 1, 0, how),
+                             optional_field(queries, offsetof(query, ignore_group), 1, -1, how)};
     }
     const bxw_type types[] = {[REAL] = how.real_output,
                               [INTEGER] = how.integer == BXW_INT64 ? BXW_INT64 : BXW_INT32,
                               [FLAG] = BXW_UINT8};
     for (int i = 0; i < OUTPUT_COUNT; i++) {
-        if (output_fields[i].kinds >> queries->kind & 1 && !(how.omitted >> i & 1)) {
-            const table shape = {.rows = queries->count, .columns = output_fields[i].columns};
+        if (output_columns(&made, i) && !(how.omitted >> i & 1)) {
+            const table shape = {.rows = queries->count, .columns = output_columns(&made, i)};
             made.outputs[i] = output_array(shape, types[output_fields[i].element], how);
         }
     }
     return made;
 }
 
+bxw_hits hits_of(const call *prepared) {
+    const array *out = prepared->outputs;
+    return (bxw_hits){out[OUTPUT_VALUE].view,    out[OUTPUT_FACE].view,     out[OUTPUT_UV].view,
+                      out[OUTPUT_NORMAL].view,   out[OUTPUT_FRONT].view,    out[OUTPUT_STEPS].view,
+                      out[OUTPUT_GEOMETRY].view, out[OUTPUT_INSTANCES].view};
+}
+
 bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *prepared,
                       bxw_error *error) {
     const array *out = prepared->outputs;
     if (prepared->kind == POINTS) {
-        const bxw_closest closest = {out[OUTPUT_VALUE].view, out[OUTPUT_FACE].view,
-                                     out[OUTPUT_POINT].view, out[OUTPUT_UV].view,
-                                     out[OUTPUT_NORMAL].view};
+        const bxw_closest closest = {out[OUTPUT_VALUE].view,    out[OUTPUT_FACE].view,
+                                     out[OUTPUT_POINT].view,    out[OUTPUT_UV].view,
+                                     out[OUTPUT_NORMAL].view,   out[OUTPUT_GEOMETRY].view,
+                                     out[OUTPUT_INSTANCES].view};
         return bxw_tree_closest_point(context, tree, &prepared->points, &closest, error);
     }
-    const bxw_hits hits = {out[OUTPUT_VALUE].view,  out[OUTPUT_FACE].view,  out[OUTPUT_UV].view,
-                           out[OUTPUT_NORMAL].view, out[OUTPUT_FRONT].view, out[OUTPUT_STEPS].view};
+    const bxw_hits hits = hits_of(prepared);
     const bxw_status status = bxw_tree_raycast(context, tree, &prepared->rays, &hits, error);
     if (status != BXW_OK || !out[OUTPUT_OCCLUDED].block) {
         return status;
@@ -192,7 +230,7 @@ answer *read_answers(const call *finished) {
         if (finished->outputs[i].block) {
             read_array(&finished->outputs[i],
                        (table){(char *)answers + output_fields[i].offset, sizeof *answers, count,
-                               output_fields[i].columns});
+                               output_columns(finished, i)});
         }
     }
     return answers;
@@ -221,10 +259,16 @@ answer ask_one(const bxw_tree *tree, query_kind kind, query asked) {
     return found;
 }
 
-answer *baseline_answers(const mesh *shape, const batch *queries, format how) {
+bxw_build_options baseline_options(void) {
     bxw_build_options options = bxw_build_defaults();
     options.builder = BXW_BUILDER_LBVH;
     options.layout = BXW_LAYOUT_BINARY;
+    options.pairing = BXW_PAIRING_OFF;
+    return options;
+}
+
+answer *baseline_answers(const mesh *shape, const batch *queries, format how) {
+    const bxw_build_options options = baseline_options();
     bxw_context *context = cpu_context(1);
     const call prepared = prepare_call(queries, how);
     return answers_to(context, build_on(context, geometry_of(shape, how), &options), &prepared);

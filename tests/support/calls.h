@@ -8,6 +8,7 @@
 #include "suite.h"
 
 #define PLAIN ((format){0})
+#define IN_DOUBLE ((format){.real = BXW_FLOAT64, .real_output = BXW_FLOAT64})
 // In the memory of the device under test.
 #define RESIDENT ((format){.placement = on_gpu() ? ON_DEVICE : ON_HOST})
 
@@ -18,6 +19,9 @@ bxw_context *cpu_context(int thread_count);
 
 bxw_view vertices_of(const mesh *shape, format how);
 bxw_geometry geometry_of(const mesh *shape, format how);
+// Validates a new tree, and destroys it when the test ends.
+bxw_tree *adopt(bxw_context *context, bxw_tree *tree);
+void assert_sound(const bxw_tree *tree);
 bxw_tree *build_on(bxw_context *context, bxw_geometry geometry, const bxw_build_options *options);
 bxw_workspace *new_workspace(bxw_context *context, bxw_tree *tree);
 // These use the context under test and, unless given options, the tree under test.
@@ -44,6 +48,8 @@ typedef enum output {
     OUTPUT_FRONT,
     OUTPUT_OCCLUDED,
     OUTPUT_STEPS,
+    OUTPUT_GEOMETRY,
+    OUTPUT_INSTANCES,
     OUTPUT_COUNT,
 } output;
 
@@ -53,9 +59,11 @@ typedef struct call {
     bxw_rays rays;
     bxw_points points;
     array outputs[OUTPUT_COUNT];
+    int nesting;
 } call;
 
 call prepare_call(const batch *queries, format how);
+bxw_hits hits_of(const call *prepared);
 // Rays get both bxw_tree_raycast and bxw_tree_occluded. Any thread may call this.
 bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *prepared,
                       bxw_error *error);
@@ -71,6 +79,7 @@ answer ask_one(const bxw_tree *tree, query_kind kind, query asked);
 void assert_probes_find(const bxw_tree *tree, int face, double value);
 
 // The answers that every device and tree must repeat: those of one CPU thread on one fixed tree.
+bxw_build_options baseline_options(void);
 answer *baseline_answers(const mesh *shape, const batch *queries, format how);
 // These compare a tree with the baseline on random rays and points. `real` is its vertices' type.
 void assert_matches_baseline_in(bxw_type real, bxw_context *context, const bxw_tree *tree,

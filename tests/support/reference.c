@@ -2,13 +2,6 @@
 // face that it names must be where it says, and no other face may be surely better.
 #include "reference.h"
 
-// In units of the distance from the query to the face's furthest vertex, each coordinate gathers a
-// rounding from moving to the query's frame, three from projecting, and five from weighting and
-// dividing. Over three coordinates that is 9 * sqrt(3) < 16.
-static const double SLACK = 16 * 0x1p-24;
-// The same in double, four times over for the reference's own roundings.
-static const double FINE_SLACK = 64 * 0x1p-53;
-
 typedef struct ball {
     vec centre;
     double radius; // NaN for an inactive face
@@ -31,7 +24,7 @@ static double fine_slack_of(const trial *test, triangle face) {
     return FINE_SLACK * (triangle_reach(face, test->asked->origin) + length(face.a));
 }
 
-static double distance_to_segment(vec from, vec a, vec b) {
+double distance_to_segment(vec from, vec a, vec b) {
     const vec edge = subtract(b, a), offset = subtract(from, a);
     const double t = dot(edge, edge) > 0 ? dot(offset, edge) / dot(edge, edge) : 0;
     return distance(offset, scale(edge, fmin(fmax(t, 0), 1)));
@@ -73,6 +66,12 @@ static crossing cross_plane(const query *asked, triangle face) {
     return (crossing){dot(normal, subtract(face.a, asked->origin)) / speed, 1 / fabs(speed)};
 }
 
+bool surely_hits(const query *asked, triangle face, double slack, double bound) {
+    const crossing at = cross_plane(asked, face);
+    return at.t - slack * at.sensitivity > fmax(asked->t_min, 0) &&
+           at.t + slack * at.sensitivity < bound && surely_crosses(asked, face, slack);
+}
+
 static bool ray_surely_prefers(const trial *test, int index, double bound) {
     const query *asked = test->asked;
     const ball around = test->balls[index];
@@ -83,10 +82,7 @@ static bool ray_surely_prefers(const trial *test, int index, double bound) {
         return false;
     }
     const triangle face = mesh_triangle(test->shape, index);
-    const double slack = slack_of(test, face);
-    const crossing at = cross_plane(asked, face);
-    return at.t - slack * at.sensitivity > fmax(asked->t_min, 0) &&
-           at.t + slack * at.sensitivity < bound && surely_crosses(asked, face, slack);
+    return surely_hits(asked, face, slack_of(test, face), bound);
 }
 
 static bool point_surely_prefers(const trial *test, int index, double bound) {
@@ -99,13 +95,7 @@ static bool point_surely_prefers(const trial *test, int index, double bound) {
     return distance_to_triangle(test->asked->origin, face) + slack_of(test, face) < bound;
 }
 
-// The functions below return what is wrong, or NULL.
-#define REQUIRE(condition)                                                                         \
-    if (!(condition)) {                                                                            \
-        return #condition;                                                                         \
-    }
-
-static const char *judge_miss(query_kind kind, const answer *found) {
+const char *judge_miss(query_kind kind, const answer *found) {
     REQUIRE(is_miss(found))
     REQUIRE(found->u == 0 && found->v == 0 && length(found->normal) == 0)
     REQUIRE(found->front == 0 && found->occluded == 0)

@@ -11,6 +11,10 @@ typedef struct vec {
 static inline vec xyz(double x, double y, double z) {
     return (vec){x, y, z};
 }
+static const vec ZERO = {0, 0, 0};
+// Survey coordinates, where float32 has steps of half a unit.
+static const vec SITE = {500000.1, 5000000.1, 100};
+
 static inline vec add(vec a, vec b) {
     return xyz(a.x + b.x, a.y + b.y, a.z + b.z);
 }
@@ -37,6 +41,15 @@ static inline double distance(vec a, vec b) {
 }
 static inline vec unit(vec a) {
     return scale(a, 1 / length(a));
+}
+static inline vec absolute(vec a) {
+    return xyz(fabs(a.x), fabs(a.y), fabs(a.z));
+}
+static inline vec lower_of(vec a, vec b) {
+    return xyz(fmin(a.x, b.x), fmin(a.y, b.y), fmin(a.z, b.z));
+}
+static inline vec upper_of(vec a, vec b) {
+    return xyz(fmax(a.x, b.x), fmax(a.y, b.y), fmax(a.z, b.z));
 }
 
 // Volatile, so that no optimisation can skip the rounding.
