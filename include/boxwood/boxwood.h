@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 #if defined(__CUDACC_RTC__)
-#define BXW_API __host__
+#define BXW_API __device__ // NVRTC refuses host functions, and nothing there calls these
 #elif defined(__GNUC__)
 #define BXW_API __attribute__((visibility("default")))
 #else

@@ -4,6 +4,13 @@
 #include "api/scene.h"
 #include "api/snapshot.h"
 #include "build/site.h"
+#include "query/batch.h"
+
+// The faces below a row: as the search holds them, and in the caller's frame and precision.
+typedef struct extent {
+    bxw_box box;
+    bxw_vec64 lower, upper;
+} extent;
 
 typedef struct survey {
     bxw_call *call;
@@ -15,7 +22,7 @@ typedef struct survey {
     int64_t level_sizes[BXW_MAX_LEVELS + 1]; // so far
     // For an export, which follows a survey that found the levels and the bounds.
     bxw_tree_arrays arrays;
-    bxw_box latest[BXW_MAX_LEVELS];
+    extent latest[BXW_MAX_LEVELS];
     double root_area;
 } survey;
 
@@ -26,30 +33,46 @@ typedef struct row {
     bxw_link link;
 } row;
 
-// In double, because a float area overflows long before the coordinates do.
-static double area(bxw_box box) {
-    const bxw_vec64 size = bxw_subtract64(bxw_widen(box.upper), bxw_widen(box.lower));
-    return bxw_box_is_empty(box) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
+static extent no_extent(void) {
+    return (extent){
+        bxw_box_empty(), {INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+static extent join(extent a, extent b) {
+    return (extent){bxw_box_union(a.box, b.box), bxw_least64(a.lower, b.lower),
+                    bxw_greatest64(a.upper, b.upper)};
+}
+
+static extent extent_of(const bxw_tree_data *tree, uint32_t record) {
+    const bxw_record stored = bxw_tree_record(tree->layout, tree, record);
+    const bxw_box box = bxw_record_box(&stored);
+    if (bxw_box_is_empty(box)) {
+        return no_extent();
+    }
+    const bxw_primitive64 face = batch_primitive64(&(bxw_trail){.mesh = tree, .record = record});
+    const bool flat = bxw_shape_is_flat(face.shape);
+    const bxw_triangle64 corners = {face.corners.a, face.corners.b,
+                                    flat ? face.corners.c : face.corners.b};
+    const double radius = flat ? 0 : face.radius;
+    const bxw_vec64 reach = {radius, radius, radius};
+    return (extent){
+        box, bxw_subtract64(bxw_least64(bxw_least64(corners.a, corners.b), corners.c), reach),
+        bxw_add64(bxw_greatest64(bxw_greatest64(corners.a, corners.b), corners.c), reach)};
+}
+
+static double area(extent faces) {
+    const bxw_vec64 size = bxw_subtract64(faces.upper, faces.lower);
+    return bxw_box_is_empty(faces.box) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
 }
 
 static double share(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
-// Float64 vertices were rounded to the nearest float, which may be inwards.
-static bxw_box outwards(const survey *state, bxw_box box) {
-    const float margin = bxw_max(bxw_magnitude(box.lower), bxw_magnitude(box.upper)) * 0x1p-23F;
-    const bxw_vec step = bxw_vec_make(margin, margin, margin);
-    return state->tree.precise && !bxw_box_is_empty(box)
-               ? bxw_box_make(bxw_subtract(box.lower, step), bxw_add_scaled(box.upper, step, 1))
-               : box;
-}
-
-static void store_box(const survey *state, bxw_box box, double lower[3], double upper[3]) {
+static void store_box(extent faces, double lower[3], double upper[3]) {
     for (int axis = 0; axis < 3; axis++) {
-        const double origin = bxw_component64(state->tree.header.origin, axis);
-        lower[axis] = origin + bxw_component(box.lower, axis);
-        upper[axis] = origin + bxw_component(box.upper, axis);
+        lower[axis] = bxw_component64(faces.lower, axis);
+        upper[axis] = bxw_component64(faces.upper, axis);
     }
 }
 
@@ -57,7 +80,7 @@ static bool damaged(survey *state, uint32_t node, const char *how) {
     return bxw_fail(state->call, BXW_ERROR_TREE, "node %" PRIu32 " %s", node, how);
 }
 
-static bool survey_leaf(survey *state, bxw_link leaf, bxw_box *box) {
+static bool survey_leaf(survey *state, bxw_link leaf, extent *box) {
     const bxw_snapshot *tree = &state->tree;
     for (uint32_t record = leaf.first; record < leaf.first + leaf.count; record++) {
         const uint32_t face = record < tree->record_count
@@ -73,10 +96,9 @@ static bool survey_leaf(survey *state, bxw_link leaf, bxw_box *box) {
         }
         state->seen[face] = true;
         state->seen_count++;
-        const bxw_record stored = bxw_tree_record(tree->layout, &tree->view, record);
-        const bxw_box own = bxw_record_box(&stored);
-        state->info.inactive_count += bxw_box_is_empty(own);
-        *box = bxw_box_union(*box, own);
+        const extent own = extent_of(&tree->view, record);
+        state->info.inactive_count += bxw_box_is_empty(own.box);
+        *box = join(*box, own);
     }
     return true;
 }
@@ -97,12 +119,12 @@ static bool slot_covers(const bxw_snapshot *tree, uint32_t node, uint32_t slot, 
     return covers;
 }
 
-static bool survey_row(survey *state, row self, bxw_box *box);
+static bool survey_row(survey *state, row self, extent *box);
 
 // `below` gives the level and the parent of the node's children. Unlike a query, the survey also
 // enters the slots where all faces are inactive.
 // NOLINTNEXTLINE(misc-no-recursion): the depth limit bounds it.
-static bool survey_node(survey *state, uint32_t node, row below, bxw_box *box) {
+static bool survey_node(survey *state, uint32_t node, row below, extent *box) {
     const bxw_snapshot *tree = &state->tree;
     const bool binary = tree->layout == BXW_LAYOUT_BINARY;
     if (!bxw_snapshot_has_node(tree, node)) {
@@ -119,14 +141,14 @@ static bool survey_node(survey *state, uint32_t node, row below, bxw_box *box) {
             continue;
         }
         below.link = bxw_children_link(tree->layout, &children, slot);
-        bxw_box own = bxw_box_empty();
+        extent own = no_extent();
         if (!survey_row(state, below, &own)) {
             return false;
         }
-        if (!bxw_box_is_empty(own) && !slot_covers(tree, node, slot, own)) {
+        if (!bxw_box_is_empty(own.box) && !slot_covers(tree, node, slot, own.box)) {
             return damaged(state, node, "has a child whose box does not hold its faces");
         }
-        *box = bxw_box_union(*box, own);
+        *box = join(*box, own);
     }
     return true;
 }
@@ -136,12 +158,12 @@ static int64_t next_row(const survey *state, int level) {
     return state->info.level_offsets[level] + state->level_sizes[level];
 }
 
-static void export_row(survey *state, row self, bxw_box box, int64_t first_child,
+static void export_row(survey *state, row self, extent box, int64_t first_child,
                        int64_t first_place) {
     const bxw_tree_arrays *arrays = &state->arrays;
     const int64_t index = next_row(state, self.level);
     if (arrays->boxes) {
-        store_box(state, box, arrays->boxes[index][0], arrays->boxes[index][1]);
+        store_box(box, arrays->boxes[index][0], arrays->boxes[index][1]);
     }
     if (arrays->parents) {
         arrays->parents[index] = self.parent;
@@ -155,7 +177,7 @@ static void export_row(survey *state, row self, bxw_box box, int64_t first_child
         arrays->ranges[index][1] = state->seen_count - first_place;
     }
     if (arrays->joined_areas) {
-        const double joined = area(bxw_box_union(box, state->latest[self.level]));
+        const double joined = area(join(box, state->latest[self.level]));
         arrays->joined_areas[index] =
             state->level_sizes[self.level] ? share(joined, state->root_area) : 0;
     }
@@ -163,7 +185,7 @@ static void export_row(survey *state, row self, bxw_box box, int64_t first_child
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): see survey_node.
-static bool survey_row(survey *state, row self, bxw_box *box) {
+static bool survey_row(survey *state, row self, extent *box) {
     bxw_tree_info *info = &state->info;
     const int64_t first_child = next_row(state, self.level + 1);
     const int64_t first_place = state->seen_count;
@@ -172,11 +194,11 @@ static bool survey_row(survey *state, row self, bxw_box *box) {
                         : !survey_node(state, self.link.first, below, box)) {
         return false;
     }
-    const bxw_box reported = outwards(state, *box);
-    export_row(state, self, reported, first_child, first_place);
+
+    export_row(state, self, *box, first_child, first_place);
     state->level_sizes[self.level]++;
-    state->weighted_area += area(reported) * bxw_umax(self.link.count, 1);
-    info->level_areas[self.level] += area(reported);
+    state->weighted_area += area(*box) * bxw_umax(self.link.count, 1);
+    info->level_areas[self.level] += area(*box);
     info->leaf_count += self.link.count != 0;
     info->node_count += self.link.count == 0;
     info->depth = bxw_imax(info->depth, self.link.count ? 0 : below.level);
@@ -184,9 +206,9 @@ static bool survey_row(survey *state, row self, bxw_box *box) {
 }
 
 // Node 0 of a binary tree only seats the root, and a tree without faces has no root.
-static bool survey_tree(survey *state, bxw_box *bounds) {
+static bool survey_tree(survey *state, extent *bounds) {
     const row root = {0, -1, {0, 0}};
-    *bounds = bxw_box_empty();
+    *bounds = no_extent();
     memset(state->seen, 0, (size_t)state->info.face_count);
     memset(state->level_sizes, 0, sizeof state->level_sizes);
     state->seen_count = 0;
@@ -223,16 +245,16 @@ static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {
     info->face_count = tree->site->count;
     count_bytes(tree, info);
     memcpy(info->phase_ms, store->phase_ms, tree->timed ? sizeof info->phase_ms : 0);
-    bxw_box bounds;
+    extent bounds;
     if (!state->seen || !bxw_snapshot_take(call, tree, &state->tree) ||
         !survey_tree(state, &bounds)) {
         return false;
     }
-    bounds = outwards(state, bounds);
+
     state->root_area = area(bounds);
     info->pair_count = store->plan.pairs ? state->tree.header.pair_count : 0;
     info->sah_cost = share(state->weighted_area, state->root_area);
-    store_box(state, bounds, info->lower, info->upper);
+    store_box(bounds, info->lower, info->upper);
     for (int level = 0; state->level_sizes[level]; info->level_count = ++level) {
         info->level_offsets[level + 1] = next_row(state, level);
         info->level_areas[level] = share(info->level_areas[level], state->root_area);
@@ -277,7 +299,7 @@ bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
                    arrays->row_capacity, state.info.node_count + state.info.leaf_count) &&
         check_room(&call, "face_capacity", arrays->faces, arrays->face_capacity,
                    state.info.face_count)) {
-        bxw_box bounds;
+        extent bounds;
         state.arrays = *arrays;
         survey_tree(&state, &bounds);
     }

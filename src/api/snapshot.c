@@ -7,7 +7,6 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
     const bxw_build_job job = bxw_tree_job(tree);
     const bool compact = job.plan.layout == BXW_LAYOUT_COMPACT;
     snapshot->layout = job.plan.layout;
-    snapshot->precise = tree->site->precise;
     snapshot->node_count = bxw_tree_node_capacity(tree);
     snapshot->record_count = compact ? snapshot->node_count : job.count;
     snapshot->view = (bxw_tree_data){
@@ -15,9 +14,10 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
             bxw_fetch(call, job.nodes, snapshot->node_count * site_node_bytes(job.plan.layout)),
         .records = bxw_fetch(call, job.records, job.count * sizeof *job.records),
         .faces = bxw_fetch(call, job.faces, job.count * sizeof *job.faces),
+        .layout = job.plan.layout,
         .grid = &snapshot->header.grid,
     };
-    if (compact) {
+    if (compact || job.mesh.origin) {
         bxw_mesh *mesh = &snapshot->view.mesh;
         *mesh = job.mesh;
         mesh->origin = mesh->origin ? &snapshot->header.origin : NULL;

@@ -6,7 +6,7 @@
 
 typedef struct bxw_snapshot {
     bxw_layout layout;
-    bool precise;
+
     bxw_tree_data view; // points into the header
     bxw_header header;
     size_t node_count, record_count;

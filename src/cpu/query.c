@@ -25,14 +25,18 @@ BXW_SHARED void trace_bare(bxw_layout layout, const bxw_ray_job *job, uint32_t f
     }
 }
 
-BXW_SHARED void trace(bxw_meshes meshes, const bxw_ray_job *job, uint32_t first, uint32_t end) {
-    for (uint32_t row = first; row < end; row++) {
-        const bxw_ray ray = rays_read(job, row);
-        int32_t steps = 0;
-        const bxw_trail trail = bxw_cast(meshes, job->batch.data, ray.origin, &ray, bxw_no_hooks(),
-                                         job->occluded.data != NULL, &steps);
-        rays_store(job, row, &trail, steps);
-    }
+// The searches of any tree are large, so batches and single queries share one copy of each.
+__attribute__((noinline)) static bxw_trail cast_any(const bxw_tree_data *tree, bxw_vec origin,
+                                                    const bxw_ray *ray, bxw_hooks hooks,
+                                                    bool any_hit, int32_t *steps) {
+    return bxw_cast(BXW_ANY_MESH, tree, origin, ray, hooks, any_hit, steps);
+}
+
+__attribute__((noinline)) static bxw_trail search_any(const bxw_tree_data *tree,
+                                                      const bxw_point *point, bxw_vec position,
+                                                      bxw_hooks hooks, const bxw_trail *hint) {
+    return bxw_closest_search(BXW_ANY_MESH, tree, position, point->max_distance, point->selection,
+                              hooks, hint);
 }
 
 static void bare_ray_range(const void *argument, uint32_t first, uint32_t end) {
@@ -43,10 +47,17 @@ static void bare_ray_range(const void *argument, uint32_t first, uint32_t end) {
 
 static void ray_range(const void *argument, uint32_t first, uint32_t end) {
     const bxw_ray_job *job = argument;
-    if (job->batch.meshes == BXW_ANY_MESH) {
-        trace(BXW_ANY_MESH, job, first, end);
-    } else {
-        trace(BXW_WIDE8_TRIANGLES, job, first, end);
+    const bxw_tree_data *tree = job->batch.data;
+    const bool any_hit = job->occluded.data != NULL;
+    for (uint32_t row = first; row < end; row++) {
+        const bxw_ray ray = rays_read(job, row);
+        int32_t steps = 0;
+        const bxw_trail trail =
+            job->batch.meshes == BXW_ANY_MESH
+                ? cast_any(tree, ray.origin, &ray, bxw_no_hooks(), any_hit, &steps)
+                : bxw_cast(BXW_WIDE8_TRIANGLES, tree, ray.origin, &ray, bxw_no_hooks(), any_hit,
+                           &steps);
+        rays_store(job, row, &trail, steps);
     }
 }
 
@@ -72,9 +83,15 @@ static void point_range(const void *argument, uint32_t first, uint32_t end) {
     const bxw_point_job *job = argument;
     bxw_trail hint = bxw_no_trail();
     for (uint32_t turn = first; turn < end; turn++) {
-        hint = job->batch.meshes == BXW_ANY_MESH
-                   ? points_search(BXW_ANY_MESH, job, turn, &hint)
-                   : points_search(BXW_WIDE8_TRIANGLES, job, turn, &hint);
+        if (job->batch.meshes == BXW_WIDE8_TRIANGLES) {
+            hint = points_search(BXW_WIDE8_TRIANGLES, job, turn, &hint);
+            continue;
+        }
+        const point_query query = points_query(job, turn);
+        const bxw_point point = {.max_distance = query.max_distance,
+                                 .selection = batch_selection(&job->batch, query.row)};
+        hint = search_any(job->batch.data, &point, query.position, bxw_no_hooks(), &hint);
+        points_store(job, query.row, &hint);
     }
 }
 
@@ -105,15 +122,20 @@ static void points(bxw_pool *pool, const bxw_point_job *job) {
 }
 
 static bxw_answer raycast(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks) {
-    return bxw_raycast(view, ray, hooks);
+    const bxw_vec origin = bxw_tree_position(view.data, ray->anchor, ray->origin);
+    const bxw_trail trail = cast_any(view.data, origin, ray, hooks, false, NULL);
+    return bxw_ray_answer(view.data, origin, ray, &trail);
 }
 
 static bool occluded(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks) {
-    return bxw_occluded(view, ray, hooks);
+    const bxw_vec origin = bxw_tree_position(view.data, ray->anchor, ray->origin);
+    return cast_any(view.data, origin, ray, hooks, true, NULL).record != BXW_NONE;
 }
 
 static bxw_answer closest_point(bxw_tree_view view, const bxw_point *point, bxw_hooks hooks) {
-    return bxw_closest_point(view, point, hooks);
+    const bxw_vec position = bxw_tree_position(view.data, point->anchor, point->position);
+    const bxw_trail trail = search_any(view.data, point, position, hooks, NULL);
+    return bxw_point_answer(view.data, position, point->anchor, &trail);
 }
 
 static void overlap(bxw_tree_view view, const bxw_region *region, bxw_visitor *visit, void *user) {

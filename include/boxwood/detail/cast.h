@@ -148,6 +148,7 @@ BXW_SHARED bxw_trail bxw_cast(bxw_meshes meshes, const bxw_tree_data *tree, bxw_
                               const bxw_ray *ray, bxw_hooks hooks, bool any_hit, int32_t *steps) {
     bxw_cast_state cast;
     cast.best = bxw_no_trail();
+    cast.ignore = bxw_no_name();
     bxw_ray_walk walk;
     bxw_stack stack;
     int32_t count = 0;

@@ -41,7 +41,7 @@ BXW_SHARED BXW_R(span)
     axis = BXW_R(scale)(axis, shrink);
     radius *= shrink;
     const BXW_REAL length_squared = BXW_R(dot)(axis, axis);
-    BXW_R(span) span = {INFINITY, -INFINITY};
+    BXW_R(span) span = {INFINITY, -(BXW_REAL)INFINITY};
     span = BXW_R(span_union)(span, BXW_R(round_span)(offset, direction, radius));
     if (length_squared > 0) {
         span = BXW_R(span_union)(
@@ -65,7 +65,7 @@ BXW_SHARED BXW_R(span)
 
 // The corners are from the line's origin.
 BXW_SHARED BXW_R(span) BXW_R(box_span)(BXW_R(vec) lower, BXW_R(vec) upper, BXW_R(vec) direction) {
-    BXW_R(span) span = {-INFINITY, INFINITY};
+    BXW_R(span) span = {-(BXW_REAL)INFINITY, INFINITY};
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const BXW_REAL below = BXW_R(component)(lower, axis);
@@ -75,8 +75,9 @@ BXW_SHARED BXW_R(span) BXW_R(box_span)(BXW_R(vec) lower, BXW_R(vec) upper, BXW_R
             span.enter = BXW_R(max)((rate > 0 ? below : above) / rate, span.enter);
             span.exit = BXW_R(min)((rate > 0 ? above : below) / rate, span.exit);
         }
-        span.exit =
-            below <= above && (rate != 0 || (below <= 0 && above >= 0)) ? span.exit : -INFINITY;
+        span.exit = below <= above && (rate != 0 || (below <= 0 && above >= 0))
+                        ? span.exit
+                        : -(BXW_REAL)INFINITY;
     }
     return span;
 }
@@ -88,7 +89,7 @@ BXW_SHARED BXW_R(span)
     const BXW_R(vec) step = BXW_R(scale)(direction, t_per_step);
     const BXW_R(vec) a = solid.corners.a;
     const BXW_R(vec) b = solid.corners.b;
-    BXW_R(span) span = {INFINITY, -INFINITY};
+    BXW_R(span) span = {INFINITY, -(BXW_REAL)INFINITY};
     if (bxw_shape_is_box(solid.shape)) {
         span = BXW_R(box_span)(BXW_R(subtract)(a, origin), BXW_R(subtract)(b, origin), step);
     } else if (solid.radius > 0) {
@@ -139,10 +140,10 @@ BXW_SHARED BXW_R(triangle) BXW_R(box_triangle)(BXW_R(vec) lower, BXW_R(vec) uppe
 BXW_SHARED BXW_R(vec)
     BXW_R(box_normal)(BXW_R(vec) lower, BXW_R(vec) upper, BXW_R(vec) direction, bool entering) {
     BXW_R(vec) normal = {0, 0, 0};
-    BXW_REAL latest = -INFINITY;
+    BXW_REAL latest = -(BXW_REAL)INFINITY;
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const BXW_REAL rate = BXW_R(component)(direction, axis) * (entering ? 1 : -1);
+        const BXW_REAL rate = BXW_R(component)(direction, axis) * (BXW_REAL)(entering ? 1 : -1);
         const BXW_REAL t = BXW_R(component)(rate > 0 ? lower : upper, axis) / rate;
         if (rate != 0 && t >= latest) {
             latest = t;
