@@ -58,7 +58,9 @@ BXW_SHARED bool probe_visit(void *user, const bxw_name *name) {
 
 // The probes are in the memory of the tree's device, and finished on return.
 typedef void probe_runner(bxw_tree_view view, probe *probes, int count);
+#ifndef __CUDACC_RTC__
 probe_runner run_probes_in_c, run_probes_with_fma, run_probes_in_cpp, run_probes_in_kernel;
+#endif
 
 #ifdef __cplusplus
 }

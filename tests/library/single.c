@@ -189,5 +189,5 @@ TEST_ON(ONE_TREE, the_exported_functions_need_a_tree_on_the_cpu_and_their_argume
     assert_fails(bxw_single_raycast(NULL, &down, NULL, &found, &last_error), BXW_ERROR_ARGUMENT,
                  "tree");
     assert_fails(bxw_single_raycast(tree, on_gpu() ? &down : NULL, NULL, &found, &last_error),
-                 BXW_ERROR_ARGUMENT, on_gpu() ? "CPU" : "query");
+                 BXW_ERROR_ARGUMENT, on_gpu() ? "GPU" : "query");
 }
