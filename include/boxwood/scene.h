@@ -39,7 +39,7 @@ typedef struct bxw_instances {
     bxw_view worlds; // the one world that it is in, or -1 for all; absent: -1
     bxw_view groups; // for queries to ignore it by, or -1; absent: -1
     // 0 to 2: enter a mesh this many levels below its root, through up to 8 or 64 tighter boxes.
-    // That pays where large instances overlap. Absent: 0.
+    // That can pay where large, sparse instances overlap. Absent: 0.
     bxw_view open_levels;
 } bxw_instances;
 

@@ -73,7 +73,7 @@ static bool fetch_columns(planner *work) {
         for (uint32_t index = 0; index < work->count; index++) {
             const int64_t value = column_of(work, k, index);
             if (value < columns[k].least || value > columns[k].most) {
-                return bxw_fail(work->call, BXW_ERROR_ARGUMENT,
+                return bxw_fail(work->call, BXW_ERROR_GEOMETRY,
                                 "instance %" PRIu32 " has %" PRId64
                                 " in %s, but the limits are %" PRId64 " and %" PRId64,
                                 index, value, columns[k].name, columns[k].least, columns[k].most);

@@ -9,7 +9,6 @@
 
 #include "boxwood/detail/children.h"
 #include "build/mean.h"
-#include "build/report.h"
 #include "build/team.h"
 
 // Groups are chosen within windows of up to 32 nodes, a thread each.
@@ -131,7 +130,8 @@ TEAM_FUNCTION void layered_fit_leaves(const bxw_team *team, layered_state *state
         bxw_vec_make(bxw_max(cell.x, least), bxw_max(cell.y, least), bxw_max(cell.z, least));
     if (team_leads(team)) {
         job->header->grid = state->grid;
-        job->header->data.mesh = report_kept_mesh(job); // a refit may borrow other vertices
+        // A refit may borrow other vertices.
+        job->header->data.mesh = job->plan.borrow ? job->mesh : job->header->data.mesh;
     }
     state->first = layered_first_leaf(&job->plan, job->count);
     state->count = job->count;

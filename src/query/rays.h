@@ -153,7 +153,7 @@ BXW_SHARED bxw_contact64 rays_refine(const bxw_placement64 *at, bxw_triangle64 t
 
 BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
                                         const bxw_trail *trail, const bxw_ray *ray,
-                                        bxw_contact found) {
+                                        bxw_surface found) {
     const bxw_placement64 at = rays_placement64(job, row, trail);
     const bxw_primitive64 face = batch_primitive64(trail);
     bxw_surface64 surface;
@@ -165,9 +165,10 @@ BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
             bxw_max3(bxw_magnitude3(corners.a, corners.b, corners.c), bxw_magnitude(rough.position),
                      bxw_magnitude(ray->origin) * rough.stretch);
         surface = bxw_hit_triangle64(
-            &at, face.corners, rays_refine(&at, face.corners, found, size * BXW_PAD_PER_SIZE));
+            &at, face.corners,
+            rays_refine(&at, face.corners, found.contact, size * BXW_PAD_PER_SIZE));
     } else {
-        surface = bxw_hit_solid64(&at, face, trail->measure);
+        surface = bxw_hit_solid64(&at, face, trail->measure, found.front);
     }
     const double t_min = bxw_max64(bxw_array_real(&job->t_min, row, 0), 0);
     surface.contact.measure =
@@ -186,7 +187,7 @@ BXW_SHARED void rays_finish_step(const bxw_ray_job *job, uint32_t row) {
         const bxw_ray ray = rays_read(job, row);
         const bxw_surface found =
             bxw_ray_surface(job->batch.data, &trail, ray.origin, ray.direction);
-        surface = job->batch.precise ? rays_surface64(job, row, &trail, &ray, found.contact)
+        surface = job->batch.precise ? rays_surface64(job, row, &trail, &ray, found)
                                      : batch_widen(&trail, found);
     }
     batch_store_surface(&job->batch, row, surface);

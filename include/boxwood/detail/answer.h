@@ -15,7 +15,8 @@ BXW_SHARED bxw_surface bxw_ray_surface(const bxw_tree_data *tree, const bxw_trai
     const bxw_placement at = bxw_trail_placement(tree, trail, origin, direction);
     const bxw_primitive face = bxw_trail_primitive(trail);
     if (!bxw_shape_is_flat(face.shape)) {
-        return bxw_hit_solid(&at, face, trail->measure);
+        const bxw_span span = bxw_ray_solid(at.position, at.direction, face);
+        return bxw_hit_solid(&at, face, trail->measure, trail->measure == span.enter);
     }
     return bxw_hit_triangle(
         &at, face.corners,
@@ -51,9 +52,10 @@ BXW_SHARED bool bxw_answer_has_surface(const bxw_answer *answer) {
 BXW_SHARED void bxw_answer_take(bxw_answer *answer, bxw_surface surface) {
     const bxw_contact contact = bxw_face_contact(&answer->trail, surface.contact);
     answer->front = surface.front;
-    answer->u = contact.u;
-    answer->v = contact.v;
-    answer->normal = surface.normal;
+    // Adding 0 leaves no negative zero, on which devices could differ.
+    answer->u = contact.u + 0.0F;
+    answer->v = contact.v + 0.0F;
+    answer->normal = bxw_add(surface.normal, bxw_vec_make(0, 0, 0));
 }
 
 BXW_SHARED bxw_answer bxw_ray_answer(const bxw_tree_data *tree, bxw_vec origin, const bxw_ray *ray,
@@ -98,10 +100,39 @@ BXW_SHARED bxw_vec bxw_inset_point(bxw_triangle triangle, float u, float v, floa
                               fmaf(pull, (1.0F / 3) - v, v));
 }
 
-// The point of a solid's surface under a hit, worked out from the solid and not from the ray.
-BXW_SHARED bxw_vec bxw_solid_point(bxw_primitive solid, bxw_placement at, float t) {
-    at = bxw_unplaced(bxw_add_scaled(at.position, at.direction, t), at.direction);
-    return solid.shape == BXW_SHAPE_PROCEDURAL ? at.position : bxw_nearest_on(&at, solid).point;
+// The triangle of a box that a hit is on, and the place on it.
+BXW_SHARED bxw_triangle bxw_box_side(bxw_primitive box, bxw_vec point, bxw_vec normal,
+                                     bxw_contact *contact) {
+    const int y_or_z = normal.y != 0 ? 1 : 2;
+    const int axis = normal.x != 0 ? 0 : y_or_z;
+    const int first = (4 * axis) + (bxw_component(normal, axis) > 0 ? 2 : 0);
+    bxw_triangle side = box.corners;
+    for (int index = first; index < first + 2; index++) {
+        const bxw_triangle half = bxw_box_triangle(box.corners.a, box.corners.b, index);
+        const bxw_contact own = bxw_point_triangle(point, half);
+        if (index == first || own.measure < contact->measure) {
+            *contact = own;
+            side = half;
+        }
+    }
+    return side;
+}
+
+// A solid under a hit, as a triangle and a place on it. Both come from the solid and not from the
+// ray, whose roundings grow with its length. The triangle of any but a box is one point.
+BXW_SHARED bxw_triangle bxw_solid_patch(bxw_primitive solid, bxw_placement at,
+                                        const bxw_answer *hit, bxw_contact *contact) {
+    bxw_vec point = bxw_add_scaled(at.position, at.direction, hit->measure);
+    if (solid.shape == BXW_SHAPE_BOXES) {
+        const bxw_vec normal =
+            bxw_box_normal(bxw_subtract(solid.corners.a, at.position),
+                           bxw_subtract(solid.corners.b, at.position), at.direction, hit->front);
+        return bxw_box_side(solid, point, normal, contact);
+    }
+    at = bxw_unplaced(point, at.direction);
+    point = solid.shape == BXW_SHAPE_PROCEDURAL ? point : bxw_nearest_on_capsule(&at, solid).point;
+    const bxw_triangle patch = {point, point, point};
+    return patch;
 }
 
 // See bxw_ray_leaving. The result is in the frame of the tree's search.
@@ -113,6 +144,8 @@ BXW_SHARED bxw_vec bxw_leaving_position(const bxw_tree_data *tree, const bxw_ray
     const bxw_trail *trail = &hit->trail;
     const bxw_vec origin = bxw_tree_position(tree, ray->anchor, ray->origin);
     const bxw_primitive face = bxw_trail_primitive(trail);
+    const bxw_contact on_face = {0, hit->u, hit->v};
+    bxw_contact contact = bxw_face_contact(trail, on_face);
     bxw_triangle corners = face.corners;
     // The lengths, in the scene's axes, that roundings on the way to this face are relative to.
     bxw_vec lengths = bxw_add(bxw_absolute(corners.a), bxw_absolute(corners.b));
@@ -121,8 +154,8 @@ BXW_SHARED bxw_vec bxw_leaving_position(const bxw_tree_data *tree, const bxw_ray
                                bxw_absolute(corners.c));
     } else {
         lengths = bxw_add(lengths, bxw_vec_make(face.radius, face.radius, face.radius));
-        corners.a = corners.b = corners.c = bxw_solid_point(
-            face, bxw_trail_placement(tree, trail, origin, ray->direction), hit->measure);
+        corners = bxw_solid_patch(face, bxw_trail_placement(tree, trail, origin, ray->direction),
+                                  hit, &contact);
     }
     for (uint32_t depth = trail->depth; depth; depth--) {
         const bxw_instance *instance = &tree->instances[trail->path[0]];
@@ -140,11 +173,8 @@ BXW_SHARED bxw_vec bxw_leaving_position(const bxw_tree_data *tree, const bxw_ray
                           bxw_absolute(shift));
     }
     const float margin = bxw_magnitude(lengths) * 0x1p-19F;
-    const bxw_contact on_face = {0, hit->u, hit->v};
-    const bxw_contact contact = bxw_face_contact(trail, on_face);
-    const bxw_vec point = bxw_shape_is_flat(face.shape)
-                              ? bxw_inset_point(corners, contact.u, contact.v, 16 * margin)
-                              : corners.a;
+
+    const bxw_vec point = bxw_inset_point(corners, contact.u, contact.v, 16 * margin);
     // A procedural face has no normal that the library knows, so the ray steps along itself.
     const bxw_vec away =
         face.shape == BXW_SHAPE_PROCEDURAL ? bxw_normalise(direction) : hit->normal;

@@ -23,14 +23,20 @@ BXW_SHARED bool bxw_overlap_placed(const bxw_scene_walk *scene, const bxw_placem
     const bxw_box around =
         bxw_box_make(bxw_subtract(box.lower, at->position), bxw_subtract(box.upper, at->position));
     const bxw_vec centre = bxw_box_centre(around);
-    const bxw_vec own = scene->frames[scene->trail.depth].direction;
+    const bxw_frame *outer = &scene->frames[0];
+    // The frames' own half size has grown at each level, but it also bounds the roundings on the
+    // way.
+    const bxw_vec own = bxw_least(
+        scene->frames[scene->trail.depth].direction,
+        bxw_apply(bxw_matrix_absolute(at->inverse),
+                  bxw_add_scaled(outer->direction, bxw_absolute(outer->position), 0x1p-20F)));
     const bxw_vec lengths = bxw_add(bxw_add(bxw_absolute(around.lower), bxw_absolute(around.upper)),
                                     bxw_add(own, bxw_absolute(at->position)));
     const bxw_vec half = bxw_add_scaled(bxw_scale(bxw_box_size(around), 0.5F), lengths, 0x1p-20F);
     return bxw_at_most(bxw_absolute(centre), bxw_add(half, own)) &&
-           bxw_at_most(bxw_absolute(bxw_apply(at->forward, centre)),
-                       bxw_add(bxw_apply(bxw_matrix_absolute(at->forward), half),
-                               scene->frames[0].direction));
+           bxw_at_most(
+               bxw_absolute(bxw_apply(at->forward, centre)),
+               bxw_add(bxw_apply(bxw_matrix_absolute(at->forward), half), outer->direction));
 }
 
 BXW_SHARED bool bxw_overlap_in_mesh(bxw_scene_walk *scene, bxw_box box, bxw_visitor *visit,

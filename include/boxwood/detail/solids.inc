@@ -143,11 +143,13 @@ BXW_SHARED BXW_R(vec)
     BXW_REAL latest = -(BXW_REAL)INFINITY;
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const BXW_REAL rate = BXW_R(component)(direction, axis) * (BXW_REAL)(entering ? 1 : -1);
+        const BXW_REAL rate =
+            entering ? BXW_R(component)(direction, axis) : -BXW_R(component)(direction, axis);
         const BXW_REAL t = BXW_R(component)(rate > 0 ? lower : upper, axis) / rate;
         if (rate != 0 && t >= latest) {
             latest = t;
-            normal = BXW_R(axis_last)(BXW_R(vec_make)(0, 0, rate > 0 ? -1 : 1), axis);
+            normal = BXW_R(axis_last)(BXW_R(vec_make)(0, 0, BXW_MATH(copysign)((BXW_REAL)1, -rate)),
+                                      axis);
         }
     }
     return normal;

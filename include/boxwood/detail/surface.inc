@@ -40,10 +40,10 @@ BXW_SHARED BXW_R(surface) BXW_R(hit_triangle)(const BXW_R(placement) * at, BXW_R
 }
 
 // Completes the hit that a search found on a solid at `t`.
-BXW_SHARED BXW_R(surface)
-    BXW_R(hit_solid)(const BXW_R(placement) * at, BXW_R(primitive) solid, BXW_REAL t) {
+BXW_SHARED BXW_R(surface) BXW_R(hit_solid)(const BXW_R(placement) * at, BXW_R(primitive) solid,
+                                           BXW_REAL t, bool entering) {
     const BXW_R(span) span = BXW_R(ray_solid)(at->position, at->direction, solid);
-    const bool entering = !(span.exit - t < t - span.enter);
+
     BXW_R(surface) surface = {{t, 0, 0}, {0, 0, 0}, {0, 0, 0}, entering};
     if (span.enter <= span.exit) {
         surface.contact.measure = entering ? span.enter : span.exit;
