@@ -41,7 +41,7 @@ endforeach()
 add_library(boxwood_portable INTERFACE)
 target_sources(boxwood_portable INTERFACE ${objects})
 target_link_libraries(boxwood_portable INTERFACE boxwood_options Threads::Threads m)
-set(cuda_sources backend.cu build.cu casts.cu closest.cu points.cu rays.cu)
+set(cuda_sources any_rays.cu backend.cu build.cu closest.cu flat_rays.cu points.cu rays.cu)
 list(TRANSFORM cuda_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/)
 set(BOXWOOD_CUDA_SOURCES ${cuda_sources} PARENT_SCOPE)
 

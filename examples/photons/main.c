@@ -1,5 +1,4 @@
-// Photons bounce in a cylindrical vessel that is lined with sensors. None may leak through a
-// surface.
+// Photons bounce in a cylindrical vessel that is lined with sensors. None may leak out of it.
 #include "../common/example.h"
 #include "photon.h"
 

@@ -57,15 +57,15 @@ BXW_SHARED photon photon_make(int64_t number) {
 BXW_SHARED fate photon_fly(bxw_tree_view detector, photon *self) {
     const bxw_answer hit = bxw_raycast(detector, &self->ray, bxw_no_hooks());
     const bool on_sensor = hit.name.instances[0] != VESSEL;
-    // A photon belongs outside each sensor and inside the vessel.
-    if (!hit.found || hit.front != on_sensor) {
+    if (!hit.found || (hit.front && !on_sensor)) {
         return LEAKED;
     }
     if (random_share(&self->random) < (on_sensor ? DETECTED_SHARE : ABSORBED_SHARE)) {
         return on_sensor ? DETECTED : ABSORBED;
     }
-    // Any direction on the side that it came from, however grazing.
-    const bxw_vec back = bxw_scale(hit.normal, hit.front ? 1.0F : -1.0F);
+    // Any direction out of a sensor or into the vessel, however grazing. `front` cannot tell which:
+    // at a sensor's outline, a ray meets a front and a back face at the same t.
+    const bxw_vec back = bxw_scale(hit.normal, on_sensor ? 1.0F : -1.0F);
     const bxw_vec any = random_in_ball(&self->random);
     const float rise = bxw_dot(any, back);
     const bxw_vec direction = rise == 0 ? back : bxw_scale(any, copysignf(1, rise));

@@ -39,7 +39,8 @@ typedef struct bxw_instances {
     bxw_view worlds; // the one world that it is in, or -1 for all; absent: -1
     bxw_view groups; // for queries to ignore it by, or -1; absent: -1
     // 0 to 2: enter a mesh this many levels below its root, through up to 8 or 64 tighter boxes.
-    // That can pay where large, sparse instances overlap. Absent: 0.
+    // Each is entered on its own, which costs more than it saves on the meshes that were measured.
+    // Absent: 0.
     bxw_view open_levels;
 } bxw_instances;
 
@@ -78,11 +79,11 @@ typedef enum bxw_pattern_kind {
 typedef struct bxw_pattern_options {
     bxw_pattern_kind kind;
     int width, height;
+    bool z_depth;               // measure along the sensor's z axis, and not along the ray
     double focal[2], centre[2]; // in pixels
     double lower[2], upper[2];  // a single row, or a grid's single column, is midway
     bxw_view origins;           // custom: (width * height, 3) real; absent: 0
     bxw_view directions;        // custom: likewise, of any length but 0
-    bool z_depth;               // measure along the sensor's z axis, and not along the ray
 } bxw_pattern_options;
 
 typedef struct bxw_pattern bxw_pattern;

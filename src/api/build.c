@@ -160,6 +160,15 @@ static bool shrinks(const builder *work) {
            !work->options.face_capacity;
 }
 
+// Whether a site needs just what the one before it does, as the meshes of one call often do.
+static bool same_size(const bxw_site *sites, uint32_t index) {
+    const bxw_site *own = &sites[index];
+    const bxw_site *before = index ? own - 1 : NULL;
+    return before && own->count == before->count && own->face_capacity == before->face_capacity &&
+           own->vertex_capacity == before->vertex_capacity && own->precise == before->precise &&
+           own->gathered == before->gathered;
+}
+
 static bool allocate_data(builder *work) {
     bxw_call *call = work->call;
     if (shrinks(work) &&
@@ -170,8 +179,9 @@ static bool allocate_data(builder *work) {
     bxw_build_job job = {.plan = work->plan};
     bxw_arena arena = {0};
     ARENA_TAKE(&arena, bxw_report, work->count);
+    size_t bytes = 0;
     for (uint32_t k = 0; k < work->count; k++) {
-        const size_t bytes = site_divide_tree(&work->sites[k], &job);
+        bytes = same_size(work->sites, k) ? bytes : site_divide_tree(&work->sites[k], &job);
         work->offsets[k] = arena.used;
         arena.used += bytes;
     }
@@ -222,9 +232,11 @@ static bool build_small(builder *work, double *phase_ms) {
     bxw_arena arena = {0};
     ARENA_TAKE(&arena, bxw_site, work->small_count);
     bool precise = false;
+    size_t bytes = 0;
     for (uint32_t k = 0; k < work->small_count; k++) {
+        bytes = same_size(work->sites, k) ? bytes : site_divide_scratch(&work->sites[k], 1, &job);
         work->offsets[k] = arena.used;
-        arena.used += site_divide_scratch(&work->sites[k], 1, &job);
+        arena.used += bytes;
         precise |= work->sites[k].precise;
     }
     char *scratch = bxw_scratch(call, BXW_MEMORY_DEVICE, arena.used);

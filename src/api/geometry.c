@@ -50,7 +50,7 @@ bool bxw_geometry_check(bxw_call *call, const bxw_plan *plan, const bxw_geometry
                  bxw_check_count(call, "vertex_count", geometry->vertex_count, BXW_MAX_VERTICES) &&
                  bxw_check_count(call, "face_count", geometry->face_count, bxw_face_limit(plan));
     for (int k = 0; k < BINDING_COUNT && valid; k++) {
-        valid = (refits && !bindings[k].view.data) ||
+        valid = (!bindings[k].view.data && (refits || bindings[k].role == BXW_ROLE_OPTIONAL)) ||
                 bxw_binding_check(call, &bindings[k],
                                   k ? geometry->face_count : geometry->vertex_count);
     }
@@ -149,10 +149,15 @@ static void pack(const bxw_context *context, const bxw_geometry *geometry,
 
 void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
                        bxw_arena *staging, char *target) {
+    mesh->vertex_count = (uint32_t)geometry->vertex_count;
+    if (!bxw_geometry_is_foreign(context, geometry)) {
+        mesh->vertices = bxw_array_of(geometry->vertices, 0);
+        mesh->indices = bxw_array_of(geometry->indices, 0);
+        return;
+    }
     bxw_binding bindings[BINDING_COUNT];
     bxw_array radii = {0};
     bind(geometry, &mesh->vertices, &mesh->indices, &radii, bindings);
-    mesh->vertex_count = (uint32_t)geometry->vertex_count;
     pack(context, geometry, bindings, staging, target);
 }
 

@@ -76,7 +76,7 @@ size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const
 }
 
 bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms) {
-    bxw_build_job job;
+    bxw_build_job job = {0};
     site_build_job(plan, site, call->context->backend->team_parts(call->context, site->count),
                    &job);
     return run(call, &job, (bxw_many_job){.plan = *plan}, site->precise, phase_ms);

@@ -1,7 +1,7 @@
 // Turns build options into a plan.
 #include "api/tree.h"
 
-enum { DEFAULT_RADIUS = 8, MAX_RADIUS = 64, DEFAULT_BINS = 16, DEFAULT_BINARY_LEAF = 4 };
+enum { DEFAULT_RADIUS = 4, MAX_RADIUS = 64, DEFAULT_BINS = 16, DEFAULT_BINARY_LEAF = 4 };
 
 #define NAME_OF(value, ...)                                                                        \
     static const char *const names[] = {__VA_ARGS__};                                              \

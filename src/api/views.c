@@ -25,11 +25,6 @@ bxw_view bxw_device_view(const void *data, bxw_type type, int columns) {
     return view;
 }
 
-bool bxw_view_is_foreign(const bxw_context *context, bxw_view view) {
-    return view.data && view.memory == BXW_MEMORY_HOST &&
-           context->options.device.kind != BXW_DEVICE_CPU;
-}
-
 static bool check_memory(bxw_call *call, const bxw_binding *binding) {
     const bxw_context *context = call->context;
     const bxw_view view = binding->view;
@@ -66,11 +61,6 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
     return !rows || check_memory(call, binding);
 }
 
-static bxw_array array_from(bxw_view view, int64_t first) {
-    char *data = view.data ? (char *)view.data + (first * view.row_stride) : NULL;
-    return (bxw_array){data, view.row_stride, view.column_stride, view.type, 0};
-}
-
 static bool is_packed(const bxw_array *array, int64_t rows, int columns) {
     const int64_t bytes = bxw_type_bytes(array->type);
     return (rows <= 1 || array->row_stride == columns * bytes) &&
@@ -97,7 +87,7 @@ static void copy_elements(const bxw_array *target, const bxw_array *source, int6
 // Copies between the caller's rows and the packed rows on the device, in either direction.
 static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows,
                      bool back) {
-    const bxw_array callers = array_from(binding->view, first);
+    const bxw_array callers = bxw_array_of(binding->view, first);
     bxw_array packed = bxw_array_packed(NULL, callers.type, binding->columns);
     const size_t bytes = (size_t)(rows * packed.row_stride);
     const bool strided = !is_packed(&callers, rows, binding->columns);
@@ -127,7 +117,7 @@ static int64_t bind(const bxw_context *context, const bxw_binding *binding, int6
     const bool copies = rows && bxw_view_is_foreign(context, binding->view);
     const bool repeats = !bxw_role_writes(binding->role) && !binding->view.row_stride;
     *array = copies ? bxw_array_packed(NULL, binding->view.type, binding->columns)
-                    : array_from(binding->view, first);
+                    : bxw_array_of(binding->view, first);
     array->row_stride = repeats ? 0 : array->row_stride;
     array->constant = fallback;
     return copies && repeats ? 1 : rows * copies;
@@ -154,7 +144,7 @@ void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, in
     if (!place || !binding->view.data) {
         return;
     }
-    const bxw_array callers = array_from(binding->view, 0);
+    const bxw_array callers = bxw_array_of(binding->view, 0);
     const bxw_array packed = bxw_array_packed(place, callers.type, binding->columns);
     if (is_packed(&callers, rows, binding->columns)) {
         memcpy(place, callers.data, packed_bytes(binding, rows));
@@ -193,7 +183,7 @@ bool bxw_array_fetch(bxw_call *call, bxw_array *array, int64_t rows, int columns
 }
 
 bool bxw_binding_fetch(bxw_call *call, const bxw_binding *binding, int64_t rows) {
-    *binding->array = array_from(binding->view, 0);
+    *binding->array = bxw_array_of(binding->view, 0);
     return bxw_binding_check(call, binding, rows) &&
            (binding->view.memory == BXW_MEMORY_HOST ||
             bxw_array_fetch(call, binding->array, rows, binding->columns));

@@ -41,7 +41,16 @@ void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, in
 bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows);
 
 // Whether the view is in host memory and the device cannot read that.
-bool bxw_view_is_foreign(const bxw_context *context, bxw_view view);
+static inline bool bxw_view_is_foreign(const bxw_context *context, bxw_view view) {
+    return view.data && view.memory == BXW_MEMORY_HOST &&
+           context->options.device.kind != BXW_DEVICE_CPU;
+}
+
+// The rows from `first` on.
+static inline bxw_array bxw_array_of(bxw_view view, int64_t first) {
+    char *data = view.data ? (char *)view.data + (first * view.row_stride) : NULL;
+    return (bxw_array){data, view.row_stride, view.column_stride, view.type, 0};
+}
 
 // Checks an input, and points the array at rows that the host can read until the call ends.
 bool bxw_binding_fetch(bxw_call *call, const bxw_binding *binding, int64_t rows);

@@ -22,7 +22,7 @@ BXW_SHARED size_t collapse_node_limit(const bxw_plan *plan, size_t face_count) {
 
 // Until its level comes, a node's links hold its binary node in place of its first child.
 BXW_SHARED void collapse_begin(const bxw_build_job *job) {
-    const bxw_wide_links root = {0, 0, 0, BXW_NONE};
+    const bxw_wide_links root = {0, 0, 0, job->header->crowded ? BXW_CROWDED_ROOT : BXW_NONE};
     *wide_links(job, 0) = root;
     for (int level = 0; level <= BXW_WIDE_MAX_DEPTH; level++) {
         job->header->level_sizes[level] = level == 0;

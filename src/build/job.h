@@ -46,6 +46,7 @@ typedef struct bxw_header {
     bxw_sizes built_sizes;
     uint32_t pair_count;
     uint32_t first_uneven; // of a scene's instances
+    bool crowded;          // the order took more than one round
     bool measured;         // by the first refit
     // Builders scale lengths by this, which keeps areas within the range of floats at any scale.
     float length_factor;

@@ -200,6 +200,9 @@ TEAM_FUNCTION void order_stage(const bxw_team *team) {
         team_sort(team, keys, items, state.count);
         TEAM_DO(team, order_joint_step, &state, state.count);
         if (job->flags[state.round] || state.round + 1 == ORDER_ROUNDS) {
+            if (job->header && team_leads(team)) {
+                job->header->crowded = state.round != 0;
+            }
             return;
         }
         TEAM_DO(team, order_clear_step, &state, (state.count / ORDER_MIN_RUN) + 1);

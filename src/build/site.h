@@ -130,9 +130,10 @@ BXW_SHARED size_t site_divide_scratch(const bxw_site *site, uint32_t parts, bxw_
     return arena.used;
 }
 
+// The job must be all zeros.
 BXW_SHARED void site_build_job(const bxw_plan *plan, const bxw_site *site, uint32_t parts,
                                bxw_build_job *job) {
-    memset(job, 0, sizeof *job);
+
     job->plan = *plan;
     site_divide_tree(site, job);
     site_divide_scratch(site, parts, job);

@@ -115,7 +115,7 @@ static void many_task(const void *argument, uint32_t first, uint32_t end) {
     bxw_pool alone;
     bxw_pool_open(&alone, 1);
     for (uint32_t index = first; index < end; index++) {
-        bxw_build_job job;
+        bxw_build_job job = {0};
         site_build_job(&many->plan, &many->sites[index], 1, &job);
         for (uint32_t stages = many->stages; stages; stages &= stages - 1) {
             programs[bxw_lowest_bit(stages)](&(bxw_team){&job, &alone});

@@ -24,6 +24,10 @@ BXW_STAGES(DEFINE_KERNEL)
 __global__ void __launch_bounds__(EACH_THREADS, TEAM_THREADS / EACH_THREADS)
     many_kernel(const __grid_constant__ bxw_many_job many) {
     __shared__ bxw_build_job job;
+    for (uint32_t word = threadIdx.x; word < sizeof job / sizeof(uint32_t); word += EACH_THREADS) {
+        reinterpret_cast<uint32_t *>(&job)[word] = 0;
+    }
+    __syncthreads();
     if (threadIdx.x == 0) {
         site_build_job(&many.plan, &many.sites[blockIdx.x], 1, &job);
     }

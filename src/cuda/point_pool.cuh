@@ -188,18 +188,19 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
         guesses[warp_lane()] = {closest, own};
         __syncwarp();
         float least = INFINITY;
-        uint32_t other = BXW_NONE;
+        uint32_t nearest = warp_lane();
         for (uint32_t lane = 0; lane < WARP; lane++) {
             const pooled_query theirs = guesses[lane];
             const bxw_vec gap = bxw_subtract(theirs.point, point);
-            bxw_tree_data their_room;
-            if (bxw_dot(gap, gap) < least && theirs.record != own &&
-                meshes.of(lane, &their_room).tree->nodes == tree->nodes) {
+            if (bxw_dot(gap, gap) < least && theirs.record != own) {
                 least = bxw_dot(gap, gap);
-                other = theirs.record;
+                nearest = lane;
             }
         }
-        measure({valid ? other : BXW_NONE, warp_lane()});
+        bxw_tree_data their_room;
+        const bool usable = valid && nearest != warp_lane() &&
+                            meshes.of(nearest, &their_room).tree->nodes == tree->nodes;
+        measure({usable ? guesses[nearest].record : BXW_NONE, warp_lane()});
     }
 
     // Full warps of the later kinds go first, since they tighten the bounds.

@@ -64,7 +64,8 @@ inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ra
     return launched;
 }
 
-// The search of a batch that is not bare.
-bool bxw_cuda_cast(bxw_call *call, const bxw_ray_job *job);
+// The searches of a batch that is not bare.
+bool bxw_cuda_flat_rays(bxw_call *call, const bxw_ray_job *job);
+bool bxw_cuda_any_rays(bxw_call *call, const bxw_ray_job *job);
 
 #endif

@@ -61,14 +61,22 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
 #define RAY_KERNEL(layout)                                                                         \
     (job->occluded.data ? ray_kernel<layout, true> : ray_kernel<layout, false>)
 
+bool search(bxw_call *call, const bxw_ray_job *job) {
+    const bxw_batch *batch = &job->batch;
+    if (batch->bare) {
+        return launch_rays(call, BXW_FOR_LAYOUT(batch->tree.layout, RAY_KERNEL), job, RAY_BLOCKS);
+    }
+    return batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting <= 1
+               ? bxw_cuda_flat_rays(call, job)
+               : bxw_cuda_any_rays(call, job);
+}
+
 } // namespace
 
 bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job) {
     const bxw_batch *batch = &job->batch;
     return (!job->pattern || launch_each<bxw_ray_job, rays_sensor_step>(
                                  call, job, batch->count / job->pattern_size)) &&
-           (batch->bare
-                ? launch_rays(call, BXW_FOR_LAYOUT(batch->tree.layout, RAY_KERNEL), job, RAY_BLOCKS)
-                : bxw_cuda_cast(call, job)) &&
+           search(call, job) &&
            (!batch->winners || launch_each<bxw_ray_job, rays_finish_step>(call, job, batch->count));
 }

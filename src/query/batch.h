@@ -73,8 +73,11 @@ BXW_SHARED void batch_store_trail(const bxw_batch *batch, uint32_t query, const 
         uint32_t *words = batch->winners + ((size_t)query * batch_winner_words(batch));
         words[0] = trail->record;
         words[1] = bxw_float_bits(trail->measure);
-        for (uint32_t level = 0; trail->record != BXW_NONE && level < trail->depth; level++) {
-            words[2 + level] = trail->path[level];
+        BXW_UNROLL
+        for (uint32_t level = 0; level < BXW_MAX_NESTING; level++) {
+            if (trail->record != BXW_NONE && level < trail->depth) {
+                words[2 + level] = trail->path[level];
+            }
         }
     }
 }

@@ -50,6 +50,22 @@ BXW_SHARED bool rays_is_active(const bxw_ray_job *job, uint32_t row) {
     return !job->active.data || job->sensors[row / job->pattern_size].active;
 }
 
+BXW_SHARED bxw_name rays_ignored(const bxw_ray_job *job, uint32_t row) {
+    bxw_name name = bxw_no_name();
+    if (job->ignore.data) {
+        // A geometry that is out of range must not pass for the default.
+        name.geometry = batch_number(&job->ignore_geometry, row, 0, 0);
+        name.face = name.geometry < 0 ? -1 : batch_number(&job->ignore, row, 0, -1);
+        BXW_UNROLL
+        for (int level = 0; level < BXW_MAX_NESTING; level++) {
+            name.instances[level] = (uint32_t)level < job->batch.nesting
+                                        ? batch_number(&job->ignore_instance, row, level, -1)
+                                        : -1;
+        }
+    }
+    return name;
+}
+
 // The ray of a row that is not a sensor's, with its origin in the frame of the search.
 BXW_SHARED bxw_ray rays_listed(const bxw_ray_job *job, uint32_t row) {
     bxw_ray ray = bxw_ray_make(bxw_array_position(&job->origins, row, job->batch.tree.mesh.origin),
@@ -57,17 +73,7 @@ BXW_SHARED bxw_ray rays_listed(const bxw_ray_job *job, uint32_t row) {
     ray.t_min = (float)bxw_array_real(&job->t_min, row, 0);
     ray.t_max = (float)bxw_array_real(&job->t_max, row, 0);
     ray.selection = batch_selection(&job->batch, row);
-    if (job->ignore.data) {
-        // A geometry that is out of range must not pass for the default.
-        ray.ignore.geometry = batch_number(&job->ignore_geometry, row, 0, 0);
-        ray.ignore.face = ray.ignore.geometry < 0 ? -1 : batch_number(&job->ignore, row, 0, -1);
-        BXW_UNROLL
-        for (int level = 0; level < BXW_MAX_NESTING; level++) {
-            ray.ignore.instances[level] = (uint32_t)level < job->batch.nesting
-                                              ? batch_number(&job->ignore_instance, row, level, -1)
-                                              : -1;
-        }
-    }
+    ray.ignore = rays_ignored(job, row);
     return ray;
 }
 
@@ -143,8 +149,8 @@ BXW_SHARED bxw_contact64 rays_refine(const bxw_placement64 *at, bxw_triangle64 t
     const bxw_contact64 inside =
         bxw_point_triangle64(bxw_triangle_point64(triangle, crossing.u, crossing.v), triangle);
     bxw_contact64 contact = {found.measure, found.u, found.v};
-    if (inside.measure <= tolerance) {
-        const bool within = crossing.u >= 0 && crossing.v >= 0 && crossing.u + crossing.v <= 1;
+    const bool within = crossing.u >= 0 && crossing.v >= 0 && crossing.u + crossing.v <= 1;
+    if (within || inside.measure <= tolerance) {
         contact = within ? crossing : inside;
         contact.measure = crossing.measure;
     }
@@ -165,8 +171,7 @@ BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
             bxw_max3(bxw_magnitude3(corners.a, corners.b, corners.c), bxw_magnitude(rough.position),
                      bxw_magnitude(ray->origin) * rough.stretch);
         surface = bxw_hit_triangle64(
-            &at, face.corners,
-            rays_refine(&at, face.corners, found.contact, size * BXW_PAD_PER_SIZE));
+            &at, face.corners, rays_refine(&at, face.corners, found.contact, size * 0x1p-21F));
     } else {
         surface = bxw_hit_solid64(&at, face, trail->measure, found.front);
     }

@@ -28,53 +28,73 @@ BXW_SHARED int32_t bxw_nearest_key(bxw_layout layout, const bxw_children *childr
 
 // The likeliest child of a node for a guess.
 typedef struct bxw_nearest_lead {
-    int32_t key;
+    int32_t key; // INT32_MAX for none
     bxw_link link;
-    bxw_branch rivals; // inner children that are too small for the node's bytes to tell apart
+    bxw_branch holders; // if they are set apart: the inner children whose boxes hold the point
+    bool crowded;
 } bxw_nearest_lead;
 
 BXW_SHARED bxw_nearest_lead bxw_nearest_lead_of(bxw_layout layout, const bxw_tree_data *tree,
-                                                uint32_t node, bxw_vec point) {
+                                                uint32_t node, bxw_vec point, bool sets_apart) {
     // Among boxes that hold the point, or nearly, the one centred on it is the better bet.
     const float centre_weight = 1.0F / 32;
     bxw_children children;
     bxw_children_load(layout, &children, tree, node, point, 1);
-    const float cell = bxw_max3(children.unit[0], children.unit[1], children.unit[2]);
-    const int32_t blur =
-        layout == BXW_LAYOUT_WIDE8 ? bxw_float_rank(cell * cell * centre_weight * 4) : -1;
-    int32_t least = INT32_MAX;
-    uint32_t blurred = 0;
+    int32_t keys[BXW_WIDE_SLOTS];
+    uint32_t holders = 0;
     BXW_EACH_SLOT
     for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
-        const int32_t key = bxw_nearest_key(layout, &children, slot, centre_weight);
-        least = bxw_imin(least, children.present & bxw_slot_bits(slot) ? key : INT32_MAX);
-        blurred |= key <= blur ? bxw_slot_bits(slot) : 0;
+        keys[slot] = bxw_nearest_key(layout, &children, slot, centre_weight);
+        holders |=
+            sets_apart && bxw_nearest_key(layout, &children, slot, 0) < 8 ? 8U << (4 * slot) : 0;
     }
-    const uint32_t slot = (uint32_t)least & 7U;
+    holders &= children.present;
+    int32_t least = INT32_MAX;
+    BXW_EACH_SLOT
+    for (uint32_t slot = 0; slot < bxw_layout_width(layout); slot++) {
+        least = bxw_imin(least, (children.present ^ holders) & bxw_slot_bits(slot) ? keys[slot]
+                                                                                   : INT32_MAX);
+    }
     const bxw_nearest_lead lead = {
-        least, bxw_children_link(layout, &children, slot & (bxw_layout_width(layout) - 1)),
-        bxw_children_branch(layout, &children, blurred & children.present & ~bxw_slot_bits(slot))};
+        least,
+        bxw_children_link(layout, &children, (uint32_t)least & (bxw_layout_width(layout) - 1)),
+        bxw_children_branch(layout, &children, holders), children.wide.parent == BXW_CROWDED_ROOT};
     return lead;
 }
 
-// A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
-// Beside a far outlier the rest of a mesh shares one cell, and the next level decides.
-BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_data *tree, uint32_t top,
-                                      bxw_vec point) {
-    bxw_nearest_lead best = {0, {top, 0}, {0, 0}};
-    while (!best.link.count) {
-        bxw_branch rivals = best.rivals;
-        uint32_t node = best.link.first;
-        for (best.key = INT32_MAX; node != BXW_NONE;
-             node = rivals.bits ? bxw_branch_take_any(layout, &rivals) : BXW_NONE) {
-            const bxw_nearest_lead lead = bxw_nearest_lead_of(layout, tree, node, point);
-            best = lead.key < best.key ? lead : best;
-        }
-        if (best.key == INT32_MAX) {
-            return BXW_NONE;
+// The best lead below all the boxes that hold the point, as far as a few visits reach. In a crowded
+// tree the upper boxes are too coarse to show which of them has the faces near the point.
+BXW_SHARED bxw_nearest_lead bxw_nearest_survey(bxw_layout layout, const bxw_tree_data *tree,
+                                               bxw_vec point, bxw_nearest_lead best) {
+    enum { VISITS = 64, DEPTH = 24 };
+    bxw_branch branches[DEPTH] = {bxw_branch_of(0)};
+    for (uint32_t size = 1, visits = 0; size && visits < VISITS; visits++) {
+        const uint32_t node = bxw_branch_take_any(layout, &branches[size - 1]);
+        size -= !branches[size - 1].bits;
+        const bxw_nearest_lead lead = bxw_nearest_lead_of(layout, tree, node, point, true);
+        best = lead.key < best.key ? lead : best;
+        if (lead.holders.bits && size < DEPTH) {
+            branches[size++] = lead.holders;
         }
     }
-    return best.link.first;
+    return best;
+}
+
+// A record near the point, found by taking the likeliest child all the way down, or BXW_NONE.
+BXW_SHARED uint32_t bxw_nearest_guess(bxw_layout layout, const bxw_tree_data *tree, uint32_t top,
+                                      bxw_vec point) {
+    bxw_link link = {top, 0};
+    while (!link.count) {
+        bxw_nearest_lead lead = bxw_nearest_lead_of(layout, tree, link.first, point, false);
+        if (lead.key == INT32_MAX) {
+            return BXW_NONE;
+        }
+        if (bxw_layout_is_wide(layout) && lead.crowded) {
+            lead = bxw_nearest_survey(layout, tree, point, lead);
+        }
+        link = lead.link;
+    }
+    return link.first;
 }
 
 // The children of a node that may hold a face within the bound.

@@ -48,6 +48,10 @@ BXW_SHARED uint32_t bxw_slot_bits(uint32_t slot) {
     return 15U << (4 * slot);
 }
 
+// The root's parent is BXW_NONE, or this if many faces are packed into a speck of the tree's
+// bounds.
+#define BXW_CROWDED_ROOT 0xfffffffeU
+
 // Inner children follow each other in slot order, and so do the records of the leaves.
 typedef struct BXW_ALIGN16 bxw_wide_links {
     uint32_t first_child, first_record, present, parent;

@@ -118,12 +118,17 @@ BXW_SHARED uint32_t bxw_scene_children(bxw_probe probe, const bxw_frame *frame,
                                     : bxw_box_children(layout, children, frame->direction);
 }
 
-// Takes the nearest slot that is left, and returns its place among the world's entries, or
-// BXW_NONE. The others are tested again when their turn comes: by then a hit may rule them out, and
-// a box test costs less than entering an instance.
-BXW_SHARED uint32_t bxw_scene_visit(bxw_probe probe, bxw_scene_walk *walk, bxw_branch task,
-                                    const bxw_world *world, float from, float to) {
-    const bxw_frame *frame = &walk->frames[task.first >> BXW_TASK_LEVEL];
+// What a visit to a node leaves to do. A task whose bits are 0 is none.
+typedef struct bxw_scene_choice {
+    bxw_branch rest, child;
+    uint32_t place; // among the world's entries, if the nearest slot is a leaf; or BXW_NONE
+} bxw_scene_choice;
+
+// Takes the nearest slot that is left. The others are tested again when their turn comes: by then a
+// hit may rule them out, and a box test costs less than entering an instance.
+BXW_SHARED bxw_scene_choice bxw_scene_choose(bxw_probe probe, const bxw_frame *frame,
+                                             bxw_branch task, const bxw_world *world, float from,
+                                             float to) {
     const uint32_t node = task.first & bxw_bits_below(BXW_TASK_SHARED);
     const float slack =
         probe == BXW_PROBE_POINT ? BXW_SCENE_SLACK * frame->anisotropy : BXW_SCENE_SLACK;
@@ -131,18 +136,31 @@ BXW_SHARED uint32_t bxw_scene_visit(bxw_probe probe, bxw_scene_walk *walk, bxw_b
     int32_t keys[BXW_WIDE_SLOTS];
     bxw_wide8_children(&children, world->nodes + node, frame->position, slack);
     const uint32_t slots = bxw_scene_children(probe, frame, &children, from, to, keys) & task.bits;
-    if (!slots) {
-        return BXW_NONE;
-    }
     const uint32_t slot = bxw_least_slot(BXW_LAYOUT_WIDE8, keys, slots);
-    if (slots & ~bxw_slot_bits(slot)) {
-        bxw_scene_push(walk, task.first, slots & ~bxw_slot_bits(slot));
-    }
     const bxw_link link = bxw_wide_link(children.wide, slot);
-    if (!link.count) {
-        bxw_scene_push(walk, task.first - node + link.first, ~0U);
+    const bxw_scene_choice choice = {
+        {task.first, slots & ~bxw_slot_bits(slot)},
+        {task.first - node + link.first, slots && !link.count ? ~0U : 0},
+        slots && link.count ? world->faces[link.first] : BXW_NONE};
+    return choice;
+}
+
+BXW_SHARED uint32_t bxw_scene_visit(bxw_probe probe, bxw_scene_walk *walk, bxw_branch task,
+                                    const bxw_world *world, float from, float to) {
+    const bxw_scene_choice choice =
+        bxw_scene_choose(probe, &walk->frames[task.first >> BXW_TASK_LEVEL], task, world, from, to);
+    if (choice.rest.bits) {
+        bxw_scene_push(walk, choice.rest.first, choice.rest.bits);
     }
-    return link.count ? world->faces[link.first] : BXW_NONE;
+    if (choice.child.bits) {
+        bxw_scene_push(walk, choice.child.first, choice.child.bits);
+    }
+    return choice.place;
+}
+
+BXW_SHARED bool bxw_gate_admits(const bxw_gate *gate, bxw_selection selection) {
+    return gate->mask & selection.mask &&
+           (gate->group < 0 || gate->group != selection.ignore_group);
 }
 
 BXW_SHARED void bxw_frame_enter(bxw_probe probe, bxw_frame *inner, const bxw_frame *outer,
@@ -181,8 +199,7 @@ BXW_SHARED bool bxw_scene_step(bxw_probe probe, bxw_scene_walk *walk, float from
         const bxw_instance *instance = &tree->instances[bxw_entry_instance(entry)];
         bxw_gate gate;
         bxw_load(&gate, &instance->gate, sizeof gate);
-        if (!(gate.mask & walk->selection.mask) ||
-            (gate.group >= 0 && gate.group == walk->selection.ignore_group)) {
+        if (!bxw_gate_admits(&gate, walk->selection)) {
             return false;
         }
         walk->trail.path[level] = bxw_entry_instance(entry);

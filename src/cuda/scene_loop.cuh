@@ -1,0 +1,49 @@
+// The schedule of rays through scenes. A lane is in a mesh, between meshes, or idle. Steps in a
+// mesh are most of the work and run at every turn; the other two kinds wait until enough lanes need
+// them.
+#ifndef BOXWOOD_CUDA_SCENE_LOOP_CUH
+#define BOXWOOD_CUDA_SCENE_LOOP_CUH
+
+#include "cuda/ray_source.cuh"
+
+// A Lane has a `walk`, its REFILL_LANES and SCENE_LANES, and the functions used here.
+template <typename Lane>
+__device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane) {
+    bxw_stack stack;
+    for (ray_source source;;) {
+        const bool is_idle = bxw_ray_done(&lane.walk) && lane.is_finished();
+        const uint32_t idle = __ballot_sync(ALL_LANES, is_idle);
+        const bool refills =
+            bxw_count_bits(idle) >= (source.has_more(launch) ? Lane::REFILL_LANES : WARP);
+        if (refills) {
+            if (is_idle) {
+                lane.finish();
+            }
+            if (!source.has_more(launch)) {
+                return;
+            }
+            const uint32_t fresh = source.take(launch, idle);
+            if (fresh != BXW_NONE) {
+                lane.start(fresh);
+            }
+        }
+        const bool between = bxw_ray_done(&lane.walk) && !lane.is_finished();
+        const uint32_t waiting = warp_count(between);
+        if (waiting &&
+            (refills || waiting >= Lane::SCENE_LANES ||
+             2 * waiting + bxw_count_bits(idle) >= WARP) &&
+            between) {
+            lane.step_in_scene();
+        }
+        if (!lane.walk.faces.pending && !bxw_ray_done(&lane.walk)) {
+            lane.visit_node(&stack);
+        }
+        do {
+            if (lane.walk.faces.pending) {
+                lane.test_face();
+            }
+        } while (warp_count(lane.walk.faces.pending) >= FACE_LANES);
+    }
+}
+
+#endif
