@@ -184,6 +184,23 @@ TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *
     return bounds;
 }
 
+// Widens the bounds until `centre` is a third of the way across. No plane of any level passes near
+// there, so a dense cluster stays whole until the cells are about its size.
+BXW_SHARED bxw_box order_bounds_around(bxw_box bounds, bxw_vec centre) {
+    const bxw_vec below = bxw_subtract(centre, bounds.lower);
+    const bxw_vec third = bxw_greatest(below, bxw_scale(bxw_subtract(bounds.upper, centre), 0.5F));
+    return bxw_box_make(bxw_subtract(centre, third), bxw_add_scaled(centre, third, 2));
+}
+
+// Sorts by the keys, sets the joints, and returns whether a crowd is left.
+TEAM_FUNCTION bool order_sort(const bxw_team *team, const order_state *state) {
+    uint32_t *const keys[2] = {state->keys, state->spare_keys};
+    uint32_t *const items[2] = {team->job->items, state->spare_items};
+    team_sort(team, keys, items, state->count);
+    TEAM_DO(team, order_joint_step, state, state->count);
+    return !team->job->flags[state->round];
+}
+
 TEAM_FUNCTION void order_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     order_state state;
@@ -191,25 +208,30 @@ TEAM_FUNCTION void order_stage(const bxw_team *team) {
     state.count = pairs_item_count(job);
     order_divide(&state, &arena, state.count);
     TEAM_EACH(team, flag_reset_step, NULL, ORDER_ROUNDS);
-    state.grid = morton_grid_make(order_key_bounds(team, &state));
+    const bxw_box bounds = order_key_bounds(team, &state);
+    state.grid = morton_grid_make(bounds);
     state.round = 0;
     TEAM_DO(team, order_key_step, &state, state.count);
-    for (;; state.round++) {
-        uint32_t *const keys[2] = {state.keys, state.spare_keys};
-        uint32_t *const items[2] = {job->items, state.spare_items};
-        team_sort(team, keys, items, state.count);
-        TEAM_DO(team, order_joint_step, &state, state.count);
-        if (job->flags[state.round] || state.round + 1 == ORDER_ROUNDS) {
-            if (job->header && team_leads(team)) {
-                job->header->crowded = state.round != 0;
-            }
-            return;
+    for (bool may_shift = job->header != NULL;
+         order_sort(team, &state) && state.round + 1 < ORDER_ROUNDS; may_shift = false) {
+        // A tree's first crowd starts the first round again, around the middle item.
+        const bxw_vec middle = state.centres[job->items[state.count / 2]];
+        if (may_shift && order_active(middle)) {
+            state.grid = morton_grid_make(order_bounds_around(bounds, middle));
+            team_wait(team);
+            TEAM_DO(team, order_key_step, &state, state.count);
+            continue;
         }
         TEAM_DO(team, order_clear_step, &state, (state.count / ORDER_MIN_RUN) + 1);
         TEAM_DO(team, order_run_bounds_step, &state, state.count);
         TEAM_DO(team, order_rekey_step, &state, state.count);
-        state.keys = keys[1];
-        state.spare_keys = keys[0];
+        uint32_t *const rekeyed = state.spare_keys;
+        state.spare_keys = state.keys;
+        state.keys = rekeyed;
+        state.round++;
+    }
+    if (job->header && team_leads(team)) {
+        job->header->crowded = state.round != 0;
     }
 }
 
