@@ -1,4 +1,5 @@
-// What a query pays for reaching a mesh through a scene of one identity instance.
+// What a query pays for reaching a mesh through an identity instance: the scene's only one, or one
+// of two, which makes the query walk the scene.
 #include "../check.h"
 #include "../support.h"
 #include "study.h"
@@ -9,12 +10,14 @@
 static const float DISTANCE_TOLERANCE = 1e-6F;
 
 static bool run_instance(const bench *self, const scene *input) {
-    static const float identity[3][4] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    // The second is singular, so it changes no answer.
+    static const float poses[2][3][4] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     bxw_build_options high =
         with_overrides((bxw_build_options){.quality = BXW_QUALITY_HIGH}, &self->settings);
     bxw_tree *mesh =
         build_or_die(self->context, geometry_of(&input->vertices, &input->faces), &high);
-    bxw_tree *placed = place_or_die(self->context, mesh, &identity, 1, 0);
+    bxw_tree *scenes[] = {place_or_die(self->context, mesh, poses, 1, 0),
+                          place_or_die(self->context, mesh, poses, 2, 0)};
     float tolerance = DISTANCE_TOLERANCE * bxw_length(bxw_box_size(scene_bounds(input)));
 
     bool passed = true;
@@ -23,22 +26,25 @@ static bool run_instance(const bench *self, const scene *input) {
             continue;
         }
         cell bare = cell_run_on(work, input, self->context, mesh);
-        cell instanced = cell_run_on(work, input, self->context, placed);
-        double bare_ms = answers_are_right(&bare) ? bare.ms : NAN;
-        bool same = answers_match(&instanced, &bare, work->query == QUERY_CLOSEST ? tolerance : 0);
-        double instanced_ms = same ? instanced.ms : NAN;
-        double figures[] = {bare_ms, instanced_ms, instanced_ms / bare_ms};
+        double figures[1 + 2 * COUNT_OF(scenes)] = {answers_are_right(&bare) ? bare.ms : NAN};
+        for (size_t k = 0; k < COUNT_OF(scenes); k++) {
+            cell placed = cell_run_on(work, input, self->context, scenes[k]);
+            bool same = answers_match(&placed, &bare, work->query == QUERY_CLOSEST ? tolerance : 0);
+            figures[1 + 2 * k] = same ? placed.ms : NAN;
+            figures[2 + 2 * k] = figures[1 + 2 * k] / figures[0];
+            cell_destroy(&placed);
+        }
         passed &= study_print(self, input->name, work->name, figures, COUNT_OF(figures));
         cell_destroy(&bare);
-        cell_destroy(&instanced);
     }
-    bxw_tree_destroy(placed);
+    bxw_tree_destroy(scenes[0]);
+    bxw_tree_destroy(scenes[1]);
     bxw_tree_destroy(mesh);
     return passed;
 }
 
 const study INSTANCE_STUDY = {
     .name = "instance",
-    .columns = "bare\tinstanced\tratio",
+    .columns = "bare\tone\tone_ratio\ttwo\ttwo_ratio",
     .run_on_scene = run_instance,
 };

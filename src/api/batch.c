@@ -1,5 +1,7 @@
 #include "api/batch.h"
 
+#include "api/scene.h"
+
 // A batch runs in chunks of about this many rows, which bounds its scratch.
 enum { CHUNK_ROWS = 1 << 24 };
 
@@ -87,6 +89,10 @@ bool bxw_query_run(bxw_call *call, const bxw_query *query) {
         triangles && !(tree->traits & BXW_TRAIT_NOT_WIDE8) ? BXW_WIDE8_TRIANGLES : BXW_ANY_MESH;
     batch->tree = bxw_tree_data_of(tree);
     batch->data = bxw_tree_view_of(tree).data;
+    const bxw_tree *sole = tree->scene ? tree->scene->sole : tree;
+    if (sole && !sole->scene && batch->meshes == BXW_WIDE8_TRIANGLES) {
+        batch->sole = bxw_tree_data_of(sole);
+    }
     batch->nesting = tree->nesting;
     batch->precise = tree->site->precise || query->precise_input;
     const int64_t chunk = query->rows_each < CHUNK_ROWS ? CHUNK_ROWS / query->rows_each : 1;

@@ -11,7 +11,8 @@ typedef struct bxw_scene {
     uint32_t entry_count;
     bxw_tree **held; // the caller's trees, and last the box of procedural instances, or NULL
     uint32_t held_count;
-    bxw_tree **worlds; // a tree for each world of two entries or more
+    const bxw_tree *sole; // what the instance places, if there is only one
+    bxw_tree **worlds;    // a tree for each world of two entries or more
     uint32_t world_tree_count;
     bxw_site *small_sites; // theirs, on the device
 } bxw_scene;

@@ -158,6 +158,7 @@ static bool hold_trees(planner *work) {
     for (; scene->held_count < work->input->tree_count; scene->held_count++) {
         scene->held[scene->held_count] = bxw_tree_retain(work->input->trees[scene->held_count]);
     }
+    scene->sole = work->count == 1 ? tree_of(work, 0) : NULL;
     bool wants_box = false;
     for (uint32_t index = 0; index < work->count; index++) {
         wants_box |= !tree_of(work, index);

@@ -9,9 +9,6 @@ __host__ __device__ constexpr uint32_t blocks_of(bxw_meshes meshes) {
 
 // The arrays are apart from this, so that it can stay in registers.
 template <bxw_meshes meshes> struct any_lane {
-    static constexpr uint32_t REFILL_LANES = 14;
-    static constexpr uint32_t SCENE_LANES = 8;
-
     const bxw_ray_job *job;
     bxw_cast_state *cast;
     bxw_ray_walk walk = {};
@@ -79,5 +76,5 @@ bool bxw_cuda_any_rays(bxw_call *call, const bxw_ray_job *job) {
     const bxw_meshes meshes = job->batch.meshes;
     return launch_rays(
         call, meshes == BXW_ANY_MESH ? any_kernel<BXW_ANY_MESH> : any_kernel<BXW_WIDE8_TRIANGLES>,
-        job, blocks_of(meshes));
+        job, blocks_of(meshes), job->pattern ? SENSOR_SCHEDULE : ray_schedule{14, 8});
 }

@@ -3,7 +3,7 @@
 
 namespace {
 
-enum : uint32_t { PLACED_BLOCKS = 7 }; // on each multiprocessor
+enum : uint32_t { PLACED_BLOCKS = 7, SOLE_BLOCKS = 8 }; // on each multiprocessor
 
 // The instance that one of a warp's queries is in.
 struct placed_query {
@@ -60,6 +60,48 @@ __global__ void __launch_bounds__(POINT_WARPS *WARP, PLACED_BLOCKS)
     }
 }
 
+struct sole_pose {
+    bxw_matrix forward;
+    float stretch, slack;
+};
+
+struct sole_mesh {
+    static constexpr bool MOVED = true;
+    const bxw_tree_data *tree;
+    const sole_pose *pose;
+
+    __device__ __forceinline__ pooled_mesh of(uint32_t /*query*/, bxw_tree_data * /*room*/) const {
+        return {tree, pose->stretch, pose->slack, &pose->forward};
+    }
+};
+
+// A scene of one instance needs no walk.
+__global__ void __launch_bounds__(POINT_WARPS *WARP, SOLE_BLOCKS)
+    sole_kernel(const __grid_constant__ bxw_point_job job) {
+    __shared__ pool pools[POINT_WARPS];
+    __shared__ sole_pose poses[POINT_WARPS];
+    const bxw_instance *instance = job.batch.tree.instances;
+    const bool asked = grid_thread() < job.batch.count;
+    const point_query own = points_query(&job, asked ? grid_thread() : 0);
+    bxw_placement at = bxw_unplaced(own.position, {0, 0, 0});
+    bxw_placement_enter(&at, instance);
+    if (warp_lane() == 0) {
+        poses[threadIdx.x / WARP] = {at.forward, at.stretch,
+                                     BXW_SOLID_SLACK * instance->anisotropy};
+    }
+    const bool valid =
+        asked && bxw_nearest_is_valid(own.position, own.max_distance) &&
+        batch_sees_sole(&job.batch, &instance->gate, batch_selection(&job.batch, own.row));
+    warp_search<BXW_LAYOUT_WIDE8, sole_mesh> search = {
+        pools[threadIdx.x / WARP], {&job.batch.sole, &poses[threadIdx.x / WARP]}};
+    const bxw_trail best = batch_flat_trail(
+        &job.batch, 0,
+        search.find(at.position, fabsf(own.max_distance), {valid ? 0 : BXW_NONE, {0, 0, 0}}));
+    if (asked) {
+        points_store(&job, own.row, &best);
+    }
+}
+
 BXW_SHARED void any_step(const bxw_point_job *job, uint32_t turn) {
     points_search(BXW_ANY_MESH, job, turn, nullptr);
 }
@@ -69,6 +111,7 @@ BXW_SHARED void any_step(const bxw_point_job *job, uint32_t turn) {
 bool bxw_cuda_closest(bxw_call *call, const bxw_point_job *job) {
     const uint32_t threads = POINT_WARPS * WARP;
     return job->batch.meshes == BXW_WIDE8_TRIANGLES
-               ? launch(call, placed_kernel, *job, blocks_for(job->batch.count, threads), threads)
+               ? launch(call, job->batch.sole.nodes ? sole_kernel : placed_kernel, *job,
+                        blocks_for(job->batch.count, threads), threads)
                : launch_each<bxw_point_job, any_step>(call, job, job->batch.count);
 }

@@ -1,5 +1,4 @@
 // Rays on the GPU through the common scene: one level of instances, of wide8 meshes of triangles.
-// It also serves sensors on such a mesh alone.
 //
 // What a lane needs only between meshes is in shared memory. In local memory, a hundred thousand
 // lanes' copies would push the tree out of the cache.
@@ -24,9 +23,6 @@ struct parked_ray {
 enum : uint32_t { OWN_WORLD = 1, SHARED_WORLD = 2, ONE_TASK = 4 };
 
 template <bool any_hit> struct flat_lane {
-    static constexpr uint32_t REFILL_LANES = 10;
-    static constexpr uint32_t SCENE_LANES = 8;
-
     const bxw_ray_job *job;
     parked_ray *parked;
     bxw_branch *stack;
@@ -38,15 +34,7 @@ template <bool any_hit> struct flat_lane {
     const bxw_record *records = nullptr;
 
     __device__ __forceinline__ const bxw_tree_data *mesh_of(uint32_t instance) const {
-        return job->batch.nesting ? job->batch.tree.instances[instance].gate.tree : job->batch.data;
-    }
-
-    __device__ __forceinline__ bxw_trail trail_of(uint32_t instance, bxw_winner winner) const {
-        return {nullptr,
-                winner.measure,
-                winner.record,
-                job->batch.nesting ? 1U : 0,
-                {instance, 0, 0, 0}};
+        return job->batch.tree.instances[instance].gate.tree;
     }
 
     __device__ __forceinline__ bool is_finished() const {
@@ -73,8 +61,8 @@ template <bool any_hit> struct flat_lane {
     __device__ __forceinline__ void finish() {
         if (row != BXW_NONE) {
             settle();
-            const bxw_trail best =
-                trail_of(parked->best_instance, {parked->best_measure, parked->best_record});
+            const bxw_trail best = batch_flat_trail(&job->batch, parked->best_instance,
+                                                    {parked->best_measure, parked->best_record});
             rays_store(job, row, &best, steps);
         }
         row = BXW_NONE;
@@ -130,35 +118,26 @@ template <bool any_hit> struct flat_lane {
         return place != BXW_NONE ? scene->entries[world->first + place] : BXW_NONE;
     }
 
-    __device__ __forceinline__ uint32_t ignored(const bxw_tree_data *mesh,
-                                                uint32_t instance) const {
-        const bxw_name name = rays_ignored(job, row);
-        const int32_t id = name.instances[0];
-        return id < 0 || id == static_cast<int32_t>(job->batch.tree.instances[instance].id)
-                   ? bxw_face_primitive(mesh, name.geometry, name.face)
-                   : BXW_NONE;
+    __device__ __forceinline__ uint32_t ignored(const bxw_tree_data *mesh) const {
+        return rays_ignored_in(rays_ignored(job, row), mesh,
+                               job->batch.tree.instances[parked->instance].id);
     }
 
     __device__ __forceinline__ void step_in_scene() {
         settle();
-        bxw_frame frame = {job->batch.data, parked->origin, parked->direction, 1, 1};
-        uint32_t entry = 0;
-        if (job->batch.nesting) {
-            entry = next_entry(&frame);
-            if (entry == BXW_NONE) {
-                return;
-            }
-            const bxw_instance *instance = &job->batch.tree.instances[bxw_entry_instance(entry)];
-            bxw_gate gate;
-            bxw_load(&gate, &instance->gate, sizeof gate);
-            if (!bxw_gate_admits(&gate, {parked->mask_and_world & 255U, 0, parked->ignore_group})) {
-                return;
-            }
-            const bxw_frame outer = frame;
-            bxw_frame_enter(BXW_PROBE_RAY, &frame, &outer, &gate, instance);
-        } else {
-            tasks = 0;
+        const bxw_frame outer = {job->batch.data, parked->origin, parked->direction, 1, 1};
+        const uint32_t entry = next_entry(&outer);
+        if (entry == BXW_NONE) {
+            return;
         }
+        const bxw_instance *instance = &job->batch.tree.instances[bxw_entry_instance(entry)];
+        bxw_gate gate;
+        bxw_load(&gate, &instance->gate, sizeof gate);
+        if (!bxw_gate_admits(&gate, {parked->mask_and_world & 255U, 0, parked->ignore_group})) {
+            return;
+        }
+        bxw_frame frame = outer;
+        bxw_frame_enter(BXW_PROBE_RAY, &frame, &outer, &gate, instance);
         parked->instance = bxw_entry_instance(entry);
         nodes = frame.tree->nodes;
         records = frame.tree->records;
@@ -190,7 +169,7 @@ template <bool any_hit> struct flat_lane {
         if (t < walk.winner.measure && !job->ignore.data) {
             walk.winner = {t, record};
         } else if (const bxw_tree_data *mesh = mesh_of(parked->instance);
-                   !job->ignore.data || mesh->faces[record] != ignored(mesh, parked->instance)) {
+                   !job->ignore.data || mesh->faces[record] != ignored(mesh)) {
             bxw_winner_offer(BXW_LAYOUT_WIDE8, &walk.winner, mesh, t, record);
         }
         if (any_hit && walk.winner.record != BXW_NONE) {
@@ -212,5 +191,5 @@ __global__ void __launch_bounds__(RAY_THREADS, FLAT_BLOCKS)
 
 bool bxw_cuda_flat_rays(bxw_call *call, const bxw_ray_job *job) {
     return launch_rays(call, job->occluded.data ? flat_kernel<true> : flat_kernel<false>, job,
-                       FLAT_BLOCKS);
+                       FLAT_BLOCKS, job->pattern ? SENSOR_SCHEDULE : ray_schedule{10, 8});
 }

@@ -9,8 +9,19 @@ constexpr uint32_t RAY_THREADS = 128;
 // With fewer lanes left in the face loop, they sit out the next node rather than hold up the warp.
 constexpr uint32_t FACE_LANES = 10;
 
+// How many of a warp's lanes must be waiting before it serves them. Serving few wastes the other
+// lanes meanwhile, and waiting for many wastes those that wait.
+struct ray_schedule {
+    uint32_t refill_lanes; // for a new ray
+    uint32_t scene_lanes;  // for a step between meshes
+};
+
+// Neighbouring rays of a sensor take much the same steps, as long as they start together.
+constexpr ray_schedule SENSOR_SCHEDULE = {24, 8};
+
 struct ray_launch {
     bxw_ray_job job;
+    ray_schedule schedule;
     uint32_t *claimed; // rays beyond each lane's first; NULL if there are none
 };
 
@@ -21,6 +32,11 @@ struct ray_source {
 
     __device__ __forceinline__ bool has_more(const ray_launch &launch) const {
         return next < launch.job.batch.count;
+    }
+
+    // Once the rays have run out, only a warp that is all idle has anything to hand in.
+    __device__ __forceinline__ bool is_due(const ray_launch &launch, uint32_t idle) const {
+        return bxw_count_bits(idle) >= (has_more(launch) ? launch.schedule.refill_lanes : WARP);
     }
 
     // The ray for this lane if it is among `idle`, or BXW_NONE.
@@ -45,7 +61,7 @@ struct ray_source {
 
 // `resident` is how many of the kernel's blocks a multiprocessor holds.
 inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ray_job *job,
-                        uint32_t resident) {
+                        uint32_t resident, ray_schedule schedule) {
     const uint32_t wanted = blocks_for(job->batch.count, RAY_THREADS);
     const uint32_t blocks =
         bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * resident);
@@ -58,8 +74,8 @@ inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ra
          bxw_cuda_check(
              call, cudaMemsetAsync(counter.pointer, 0, sizeof(uint32_t), stream_of(call->context)),
              "clearing a counter")) &&
-        launch(call, kernel, ray_launch{*job, static_cast<uint32_t *>(counter.pointer)}, blocks,
-               RAY_THREADS);
+        launch(call, kernel, ray_launch{*job, schedule, static_cast<uint32_t *>(counter.pointer)},
+               blocks, RAY_THREADS);
     bxw_release(call->context, counter);
     return launched;
 }

@@ -1,13 +1,13 @@
-// Rays on the GPU, a ray a lane, through one mesh of triangles.
+// Rays on the GPU, a ray a lane, through one mesh of triangles: the bare tree, or the batch's sole
+// mesh.
 #include "cuda/ray_source.cuh"
 
 namespace {
 
-enum : uint32_t {
-    RAY_BLOCKS = 8, // on each multiprocessor
-    // Rays differ widely in length, so a warp starts new ones as soon as this many lanes are idle.
-    REFILL_LANES = 6,
-};
+enum : uint32_t { RAY_BLOCKS = 8 }; // on each multiprocessor
+
+// Rays differ widely in length, and here a new one costs little.
+constexpr ray_schedule MESH_SCHEDULE = {6, 0};
 
 // Returns the steps that this lane took.
 template <bxw_layout layout, bool any_hit>
@@ -30,7 +30,7 @@ __device__ __forceinline__ int32_t advance(bxw_ray_walk *walk, bxw_stack *stack,
     return steps;
 }
 
-template <bxw_layout layout, bool any_hit>
+template <bxw_layout layout, bool any_hit, bool bare>
 __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
     ray_kernel(const __grid_constant__ ray_launch launch) {
     const bxw_ray_job *job = &launch.job;
@@ -40,9 +40,14 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
     int32_t steps = 0;
     for (ray_source source;;) {
         const uint32_t idle = __ballot_sync(ALL_LANES, bxw_ray_done(&walk));
-        if (bxw_count_bits(idle) >= (source.has_more(launch) ? uint32_t{REFILL_LANES} : WARP)) {
+        if (source.is_due(launch, idle)) {
             if (bxw_ray_done(&walk) && ray != BXW_NONE) {
-                rays_store_bare(layout, job, ray, walk.winner, steps, any_hit);
+                if (bare || any_hit) {
+                    rays_store_bare(layout, job, ray, walk.winner, steps, any_hit);
+                } else {
+                    const bxw_trail trail = batch_flat_trail(&job->batch, 0, walk.winner);
+                    rays_store(job, ray, &trail, steps);
+                }
             }
             if (!source.has_more(launch)) {
                 return;
@@ -50,23 +55,28 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
             const uint32_t fresh = source.take(launch, idle);
             ray = bxw_ray_done(&walk) ? fresh : ray;
             if (fresh != BXW_NONE) {
-                rays_start_bare(job, ray, &walk);
+                bare ? rays_start_bare(job, ray, &walk) : rays_start_sole(job, ray, &walk);
                 steps = 0;
             }
         }
-        steps += advance<layout, any_hit>(&walk, &stack, &job->batch.tree);
+        steps +=
+            advance<layout, any_hit>(&walk, &stack, bare ? &job->batch.tree : &job->batch.sole);
     }
 }
 
-#define RAY_KERNEL(layout)                                                                         \
-    (job->occluded.data ? ray_kernel<layout, true> : ray_kernel<layout, false>)
+#define RAY_KERNEL(layout, bare)                                                                   \
+    (job->occluded.data ? ray_kernel<layout, true, bare> : ray_kernel<layout, false, bare>)
+#define BARE_KERNEL(layout) RAY_KERNEL(layout, true)
 
 bool search(bxw_call *call, const bxw_ray_job *job) {
     const bxw_batch *batch = &job->batch;
-    if (batch->bare) {
-        return launch_rays(call, BXW_FOR_LAYOUT(batch->tree.layout, RAY_KERNEL), job, RAY_BLOCKS);
+    if (batch->bare || batch->sole.nodes) {
+        return launch_rays(call,
+                           batch->bare ? BXW_FOR_LAYOUT(batch->tree.layout, BARE_KERNEL)
+                                       : RAY_KERNEL(BXW_LAYOUT_WIDE8, false),
+                           job, RAY_BLOCKS, job->pattern ? SENSOR_SCHEDULE : MESH_SCHEDULE);
     }
-    return batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting <= 1
+    return batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting == 1
                ? bxw_cuda_flat_rays(call, job)
                : bxw_cuda_any_rays(call, job);
 }

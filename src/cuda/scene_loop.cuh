@@ -6,15 +6,14 @@
 
 #include "cuda/ray_source.cuh"
 
-// A Lane has a `walk`, its REFILL_LANES and SCENE_LANES, and the functions used here.
+// A Lane has a `walk` and the functions used here.
 template <typename Lane>
 __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane) {
     bxw_stack stack;
     for (ray_source source;;) {
         const bool is_idle = bxw_ray_done(&lane.walk) && lane.is_finished();
         const uint32_t idle = __ballot_sync(ALL_LANES, is_idle);
-        const bool refills =
-            bxw_count_bits(idle) >= (source.has_more(launch) ? Lane::REFILL_LANES : WARP);
+        const bool refills = source.is_due(launch, idle);
         if (refills) {
             if (is_idle) {
                 lane.finish();
@@ -30,7 +29,7 @@ __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane)
         const bool between = bxw_ray_done(&lane.walk) && !lane.is_finished();
         const uint32_t waiting = warp_count(between);
         if (waiting &&
-            (refills || waiting >= Lane::SCENE_LANES ||
+            (refills || waiting >= launch.schedule.scene_lanes ||
              2 * waiting + bxw_count_bits(idle) >= WARP) &&
             between) {
             lane.step_in_scene();

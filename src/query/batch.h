@@ -15,6 +15,9 @@ typedef struct bxw_batch {
     bxw_meshes meshes;         // if it is not
     bxw_tree_data tree;        // a copy of what does not change on the device
     const bxw_tree_data *data; // on the device
+    // A copy for the one mesh that the search can reach, if there is no other and it is
+    // BXW_WIDE8_TRIANGLES. Otherwise it has no nodes.
+    bxw_tree_data sole;
     uint32_t nesting;
     bool precise;      // the tree or the query is float64
     bool detailed;     // the second pass needs more than the winner's name
@@ -46,6 +49,21 @@ BXW_SHARED bxw_selection batch_selection(const bxw_batch *batch, uint32_t row) {
         batch->masks.data ? (uint8_t)bxw_array_integer(&batch->masks, row, 0) : 255U,
         batch_number(&batch->worlds, row, 0, 0), batch_number(&batch->ignore_groups, row, 0, -1)};
     return selection;
+}
+
+// Whether a query sees the instance of a scene that has only one.
+BXW_SHARED bool batch_sees_sole(const bxw_batch *batch, const bxw_gate *gate,
+                                bxw_selection selection) {
+    const uint32_t worlds = batch->tree.world_count;
+    return (!worlds || (uint32_t)selection.world == worlds - 1) && bxw_gate_admits(gate, selection);
+}
+
+// A winner in a mesh that is the tree itself, or that this instance of it places.
+BXW_SHARED bxw_trail batch_flat_trail(const bxw_batch *batch, uint32_t instance,
+                                      bxw_winner winner) {
+    const bxw_trail trail = {
+        NULL, winner.measure, winner.record, batch->nesting, {instance, 0, 0, 0}};
+    return trail;
 }
 
 BXW_SHARED void batch_store_measure(const bxw_batch *batch, uint32_t query, bool found,

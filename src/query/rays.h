@@ -93,6 +93,37 @@ BXW_SHARED bxw_ray rays_read(const bxw_ray_job *job, uint32_t row) {
     return ray;
 }
 
+// The primitive that a ray passes through in a mesh whose instance has this id, or BXW_NONE.
+BXW_SHARED uint32_t rays_ignored_in(bxw_name ignore, const bxw_tree_data *mesh, uint32_t id) {
+    return ignore.instances[0] < 0 || ignore.instances[0] == (int32_t)id
+               ? bxw_face_primitive(mesh, ignore.geometry, ignore.face)
+               : BXW_NONE;
+}
+
+BXW_SHARED void rays_start_sole(const bxw_ray_job *job, uint32_t row, bxw_ray_walk *walk) {
+    const bxw_batch *batch = &job->batch;
+    const bxw_ray ray = rays_read(job, row);
+    const bxw_frame outer = {batch->data, ray.origin, ray.direction, 1, 1};
+    bxw_frame frame = outer;
+    bool valid = bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max);
+    uint32_t ignored = BXW_NONE;
+    if (batch->nesting) {
+        const bxw_instance *instance = batch->tree.instances;
+        bxw_gate gate;
+        bxw_load(&gate, &instance->gate, sizeof gate);
+        bxw_frame_enter(BXW_PROBE_RAY, &frame, &outer, &gate, instance);
+        valid = valid && batch_sees_sole(batch, &gate, ray.selection) &&
+                bxw_ray_is_valid(frame.position, frame.direction, 0, 0);
+        ignored =
+            job->ignore.data ? rays_ignored_in(ray.ignore, &batch->sole, instance->id) : BXW_NONE;
+    }
+    bxw_ray_limit(walk, ray.t_min, ray.t_max);
+    bxw_ray_aim(walk, frame.position, frame.direction, ignored);
+    if (valid) {
+        bxw_ray_enter(walk, bxw_root_start());
+    }
+}
+
 BXW_SHARED void rays_start_bare(const bxw_ray_job *job, uint32_t row, bxw_ray_walk *walk) {
     const bxw_ray ray = rays_listed(job, row);
     bxw_ray_limit(walk, ray.t_min, ray.t_max);

@@ -164,6 +164,28 @@ TEST(one_identity_instance_has_the_hits_of_its_mesh) {
     }
 }
 
+// A GPU has kernels of its own for one instance of a wide8 mesh, and for several.
+TEST(few_instances_of_a_mesh_have_poses_and_labels_too) {
+    for (int round = 0; round < 2 * POSE_KIND_COUNT; round++) {
+        for (int count = 1; count <= 3; count += 2) {
+            note_case("round %d, %d instances", round, count);
+            model *ball = model_of(part_of(sphere(sized(100, 300))));
+            model *scene = random_scene(&ball, 1, count, round % POSE_KIND_COUNT);
+            label_instances(scene, 3);
+            scene->instances->world = round % 3 - 1;
+            scene->instances->open_levels = round % 2;
+            build_model(scene);
+            assert_model_is_right(scene, round < POSE_KIND_COUNT ? PLAIN : IN_DOUBLE);
+        }
+    }
+}
+
+TEST(the_only_instance_may_be_inactive) {
+    model *scene = cubes(1);
+    scene->instances->pose = scaled_pose(xyz(1, NAN, 1), ZERO);
+    assert_probes_find(build_model(scene), -1, INFINITY);
+}
+
 TEST(a_mirrored_instance_keeps_its_outside) {
     model *scene = cubes(1);
     scene->trees[0]->parts->flags = BXW_ONE_SIDED;
