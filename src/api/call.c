@@ -74,10 +74,6 @@ bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t li
                     count, limit);
 }
 
-bool bxw_require(bxw_call *call, const void *pointer, const char *name) {
-    return pointer || bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is NULL", name);
-}
-
 static const bxw_allocator *allocator_of(const bxw_context *context, bxw_memory memory) {
     return memory == BXW_MEMORY_HOST ? &context->options.host_allocator
                                      : &context->options.device_allocator;

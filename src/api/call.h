@@ -14,7 +14,13 @@ bxw_status bxw_call_end(bxw_call *call);
 bool bxw_blame(bxw_call *call, const char *name, int64_t index);
 
 bool bxw_check_count(bxw_call *call, const char *name, int64_t count, int64_t limit);
-bool bxw_require(bxw_call *call, const void *pointer, const char *name);
+
+static inline bool bxw_require(bxw_call *call, const void *pointer, const char *name) {
+    if (!pointer) {
+        bxw_fail(call, BXW_ERROR_ARGUMENT, "%s is NULL", name);
+    }
+    return pointer != NULL;
+}
 
 #define BXW_LENGTH(array) (sizeof(array) / sizeof *(array))
 

@@ -138,20 +138,14 @@ static bool check(planner *work, bxw_plan *plan) {
     return valid && fetch_columns(work) && survey(work);
 }
 
-static bxw_tree *divide_handles(const planner *work, bxw_arena *arena) {
-    bxw_tree *tree = ARENA_TAKE(arena, bxw_tree, 1);
-    const bxw_tree parts = {.store = ARENA_TAKE(arena, bxw_store, 1),
-                            .site = ARENA_TAKE(arena, bxw_site, 1),
-                            .scene = ARENA_TAKE(arena, bxw_scene, 1)};
-    bxw_tree **held = ARENA_TAKE(arena, bxw_tree *, work->input->tree_count + 1);
-    bxw_tree **worlds = ARENA_TAKE(arena, bxw_tree *, work->world_count + 1);
-    if (tree) {
-        *tree = parts;
-        *tree->scene =
-            (bxw_scene){.entry_count = work->entry_count, .held = held, .worlds = worlds};
-    }
-    return tree;
-}
+// A scene's handles, in one block with its two lists of trees.
+typedef struct handles {
+    bxw_tree tree;
+    bxw_store store;
+    bxw_site site;
+    bxw_scene scene;
+    bxw_tree *lists[];
+} handles;
 
 static bool hold_trees(planner *work) {
     bxw_scene *scene = work->tree->scene;
@@ -176,13 +170,18 @@ static bool hold_trees(planner *work) {
 }
 
 static bool make_handle(planner *work, const bxw_plan *plan) {
+    const size_t held_room = (size_t)work->input->tree_count + 1;
     bxw_block block;
-    bxw_arena arena = {0};
-    divide_handles(work, &arena);
-    if (!bxw_allocate(work->call, &block, BXW_MEMORY_HOST, arena.used)) {
+    if (!bxw_allocate(work->call, &block, BXW_MEMORY_HOST,
+                      sizeof(handles) +
+                          ((held_room + work->world_count + 1) * sizeof(bxw_tree *)))) {
         return false;
     }
-    bxw_tree *tree = work->tree = divide_handles(work, &(bxw_arena){.base = block.pointer});
+    handles *own = block.pointer;
+    bxw_tree *tree = work->tree = &own->tree;
+    *tree = (bxw_tree){.store = &own->store, .site = &own->site, .scene = &own->scene};
+    *tree->scene = (bxw_scene){
+        .entry_count = work->entry_count, .held = own->lists, .worlds = own->lists + held_room};
     *tree->store = (bxw_store){.context = work->call->context,
                                .tree_count = 1,
                                .references = 1,

@@ -140,7 +140,6 @@ typedef struct bxw_many_job {
 typedef struct bxw_arena {
     char *base;
     size_t used;
-
 } bxw_arena;
 
 BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {

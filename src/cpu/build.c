@@ -81,6 +81,9 @@ static void ploc_task(const void *argument, uint32_t first, uint32_t end) {
     const bxw_build_job *job = argument;
     bxw_arena arena = {job->stage, 0};
     const ploc_climb_state state = ploc_climb_divide(&arena, job->count);
+    if (!state.ends || !state.kept.children || !state.kept.names) {
+        __builtin_unreachable(); // Only an arena that merely counts gives NULL.
+    }
     while (first < end && !ploc_is_border(job, first)) {
         first++;
     }

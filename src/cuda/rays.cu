@@ -31,6 +31,17 @@ __device__ __forceinline__ int32_t advance(bxw_ray_walk *walk, bxw_stack *stack,
 }
 
 template <bxw_layout layout, bool any_hit, bool bare>
+__device__ __forceinline__ void store(const bxw_ray_job *job, uint32_t ray, bxw_winner winner,
+                                      int32_t steps) {
+    if (bare || any_hit) {
+        rays_store_bare(layout, job, ray, winner, steps, any_hit);
+    } else {
+        const bxw_trail trail = batch_flat_trail(&job->batch, 0, winner);
+        rays_store(job, ray, &trail, steps);
+    }
+}
+
+template <bxw_layout layout, bool any_hit, bool bare>
 __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
     ray_kernel(const __grid_constant__ ray_launch launch) {
     const bxw_ray_job *job = &launch.job;
@@ -42,12 +53,7 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
         const uint32_t idle = __ballot_sync(ALL_LANES, bxw_ray_done(&walk));
         if (source.is_due(launch, idle)) {
             if (bxw_ray_done(&walk) && ray != BXW_NONE) {
-                if (bare || any_hit) {
-                    rays_store_bare(layout, job, ray, walk.winner, steps, any_hit);
-                } else {
-                    const bxw_trail trail = batch_flat_trail(&job->batch, 0, walk.winner);
-                    rays_store(job, ray, &trail, steps);
-                }
+                store<layout, any_hit, bare>(job, ray, walk.winner, steps);
             }
             if (!source.has_more(launch)) {
                 return;

@@ -6,6 +6,18 @@
 
 #include "cuda/ray_source.cuh"
 
+template <typename Lane>
+__device__ __forceinline__ void step_in_mesh(Lane &lane, bxw_stack *stack) {
+    if (!lane.walk.faces.pending && !bxw_ray_done(&lane.walk)) {
+        lane.visit_node(stack);
+    }
+    do {
+        if (lane.walk.faces.pending) {
+            lane.test_face();
+        }
+    } while (warp_count(lane.walk.faces.pending) >= FACE_LANES);
+}
+
 // A Lane has a `walk` and the functions used here.
 template <typename Lane>
 __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane) {
@@ -34,14 +46,7 @@ __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane)
             between) {
             lane.step_in_scene();
         }
-        if (!lane.walk.faces.pending && !bxw_ray_done(&lane.walk)) {
-            lane.visit_node(&stack);
-        }
-        do {
-            if (lane.walk.faces.pending) {
-                lane.test_face();
-            }
-        } while (warp_count(lane.walk.faces.pending) >= FACE_LANES);
+        step_in_mesh(lane, &stack);
     }
 }
 
