@@ -289,7 +289,8 @@ BXW_API bxw_status bxw_tree_degradation(bxw_context *context, const bxw_tree *tr
 typedef struct bxw_workspace bxw_workspace;
 
 // Unless it was built with a capacity, the first workspace or rebuild of a tree may allocate, wait
-// and move its nodes, to give them room for the worst case. Capture a graph only after that.
+// and move its nodes, to give them room for the worst case. Capture a graph that uses it, or a
+// scene that places it, only after that.
 BXW_API bxw_status bxw_workspace_create(bxw_context *context, bxw_tree *tree,
                                         bxw_workspace **workspace, bxw_error *error);
 BXW_API void bxw_workspace_destroy(bxw_workspace *workspace);
@@ -337,7 +338,8 @@ typedef struct bxw_tree_info {
     int depth;          // inner nodes on the longest path from the root
     // The areas of the inner nodes, plus each leaf's area times its faces, over the root's area.
     double sah_cost;
-    double lower[3], upper[3]; // bounds of the active faces; lower > upper when there are none
+    // Bounds of the active faces; lower > upper when there are none. A scene's may be looser.
+    double lower[3], upper[3];
 
     // With inner nodes and leaves numbered breadth first, level i is from level_offsets[i] to
     // level_offsets[i + 1], and its boxes have level_areas[i] times the root's area.
@@ -377,8 +379,8 @@ BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
 // t or distance and, on a tie, that of the lowest instance index, geometry and face; it has the
 // same bits on every device. Real arrays are float32 or float64. If the mesh or the query is
 // float64, the winner is computed in double. The search, with its limits, is always in float32,
-// around an origin near most of the faces. Every output is optional. Arrays may interleave, but no
-// element of an output may be part of another array.
+// around an origin near most of the faces, or of a scene's instances. Every output is optional.
+// Arrays may interleave, but no element of an output may be part of another array.
 
 // Which instances of a scene a query sees, at every level of nesting. Each is (count) integer.
 typedef struct bxw_selections {

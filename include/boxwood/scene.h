@@ -51,8 +51,9 @@ BXW_API bxw_status bxw_scene_build(bxw_context *context, const bxw_instances *in
                                    bxw_error *error);
 
 // Gives every instance a new pose, or if `poses` is NULL keeps it, and refits the scene. `masks`
-// may be absent. With arrays in the device's memory it neither allocates nor waits. No other call
-// may use the scene meanwhile.
+// may be absent, and only their low 8 bits count. Float64 poses need a scene that was built with
+// float64 poses or meshes. With arrays in the device's memory it neither allocates nor waits. No
+// other call may use the scene meanwhile.
 //
 // After a tree is refitted, rebuilt or updated, update each scene that places it, innermost first.
 BXW_API bxw_status bxw_scene_update(bxw_context *context, bxw_tree *scene, const bxw_poses *poses,
@@ -79,7 +80,7 @@ typedef enum bxw_pattern_kind {
 typedef struct bxw_pattern_options {
     bxw_pattern_kind kind;
     int width, height;
-    bool z_depth;               // measure along the sensor's z axis, and not along the ray
+    bool z_depth;               // measure from the ray's origin along z, and not along the ray
     double focal[2], centre[2]; // in pixels
     double lower[2], upper[2];  // a single row, or a grid's single column, is midway
     bxw_view origins;           // custom: (width * height, 3) real; absent: 0

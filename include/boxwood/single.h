@@ -57,7 +57,8 @@ typedef struct bxw_trail {
     uint32_t path[BXW_MAX_NESTING];
 } bxw_trail;
 
-// A first hit, or a closest point. A procedural face gives only `measure` and `name`.
+// A first hit, or a closest point. A procedural face gives only `measure`, `name` and a ray's
+// `point`.
 typedef struct bxw_answer {
     bool found;
     bool front;    // rays only

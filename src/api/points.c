@@ -42,10 +42,11 @@ static void find_closest(bxw_call *call, const bxw_tree *tree, const bxw_points 
     };
     bxw_query_bind(&query, bindings, BXW_LENGTH(bindings));
     bxw_query_bind_selections(&query, &points->selections);
-    uint32_t uneven = 0;
-    if (bxw_query_run(call, &query) && tree->scene && tree->traits & BXW_TRAIT_ROUND &&
+    // A fault in one world must not stop the others, so only one that all share fails the call.
+    uint32_t uneven = BXW_NONE;
+    if (bxw_query_run(call, &query) && job.batch.tree.uneven &&
         bxw_query_waits(call->context, &query) &&
-        bxw_copy_now(call, &uneven, &job.batch.data->uneven, sizeof uneven)) {
+        bxw_copy_now(call, &uneven, &job.batch.tree.uneven[1], sizeof uneven)) {
         bxw_check_even(call, uneven);
     }
 }

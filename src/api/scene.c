@@ -53,6 +53,11 @@ static bool update(bxw_call *call, const bxw_tree *tree, const bxw_poses *poses,
                         "an update needs the %" PRIu32 " instances of the build, not %" PRId64,
                         tree->site->count, count);
     }
+    if (poses && bxw_poses_are_precise(poses) && !tree->site->precise) {
+        return bxw_fail(call, BXW_ERROR_ARGUMENT,
+                        "the poses are float64, but the scene was built in float32 and would round "
+                        "them; build it with float64 poses");
+    }
     return bxw_scene_place(call, tree, poses, masks) && refit_worlds(call, tree->scene) &&
            (!bxw_call_has_scratch(call) || call->context->backend->wait(call));
 }

@@ -216,6 +216,8 @@ static size_t divide_data(planner *work, char *base) {
     scene->job.scene.instances = work->instances;
     scene->job.scene.entries = work->entries;
     scene->job.scene.boxes = ARENA_TAKE(&arena, bxw_triangle, work->entry_count);
+    scene->job.scene.uneven =
+        ARENA_TAKE(&arena, uint32_t, work->traits &BXW_TRAIT_ROUND ? work->world_count + 2 : 0);
     scene->job.origin_scratch = ARENA_TAKE(&arena, origin_state, 1);
     scene->job.team = arena_take(&arena, context->backend->team_parts(context, work->entry_count) *
                                              sizeof(bxw_box));
@@ -226,6 +228,7 @@ static size_t divide_data(planner *work, char *base) {
                                   .worlds = work->worlds,
                                   .instances = work->instances,
                                   .entries = work->entries,
+                                  .uneven = scene->job.scene.uneven,
                                   .mesh.origin = scene->job.mesh.origin};
     work->tree->site->data = base;
     return arena.used;
@@ -242,6 +245,7 @@ static void fill_image(planner *work) {
             .gate = {.tree = bxw_tree_view_of(tree).data,
                      .group = (int32_t)column_of(work, GROUP, index)},
             .id = (uint32_t)column_of(work, ID, index),
+            .world = (uint32_t)(column_of(work, WORLD, index) + 1),
             .mask = (uint8_t)column_of(work, MASK, index),
             .needs_even = (tree->traits & BXW_TRAIT_ROUND) != 0,
         };

@@ -54,7 +54,8 @@ bxw_status bxw_single_closest_point(const bxw_tree *tree, const bxw_point *point
     const bxw_cpu_queries *queries = begin(&call, tree, point, answer != NULL, error);
     if (queries) {
         *answer = queries->closest_point(bxw_tree_view_of(tree), point, hooks_or_none(hooks));
-        bxw_check_even(&call, bxw_tree_view_of(tree).data->uneven);
+        bxw_check_even(&call,
+                       bxw_first_uneven(bxw_tree_view_of(tree).data, point->selection.world));
     }
     return call.status;
 }

@@ -26,10 +26,11 @@ bool bxw_tree_call_begin(bxw_call *call, bxw_context *context, const bxw_tree *t
 }
 
 bool bxw_check_even(bxw_call *call, uint32_t uneven) {
-    return !uneven || bxw_fail(call, BXW_ERROR_GEOMETRY,
-                               "instance %" PRIu32 " scales spheres, capsules or procedural faces "
-                               "unevenly, so the scene has no distances",
-                               ~uneven);
+    return uneven == BXW_NONE ||
+           bxw_fail(call, BXW_ERROR_GEOMETRY,
+                    "instance %" PRIu32 " scales spheres, capsules or procedural faces "
+                    "unevenly, so its world has no distances",
+                    uneven);
 }
 
 bool bxw_check_not_scene(bxw_call *call, const bxw_tree *tree, const char *instead) {

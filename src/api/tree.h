@@ -47,7 +47,7 @@ bool bxw_tree_call_begin(bxw_call *call, bxw_context *context, const bxw_tree *t
                          bxw_error *error);
 bool bxw_check_device(bxw_call *call, const bxw_context *home, const char *name);
 bool bxw_check_report(bxw_call *call, const bxw_tree *tree, const bxw_report *report);
-// `uneven` is as in bxw_tree_data.
+// `uneven` is from bxw_first_uneven.
 bool bxw_check_even(bxw_call *call, uint32_t uneven);
 // `instead` says what a scene takes.
 bool bxw_check_not_scene(bxw_call *call, const bxw_tree *tree, const char *instead);

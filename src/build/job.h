@@ -45,9 +45,9 @@ typedef struct bxw_header {
     bxw_vec64 origin;
     bxw_sizes built_sizes;
     uint32_t pair_count;
-    uint32_t first_uneven; // of a scene's instances
-    bool crowded;          // the order took more than one round
-    bool measured;         // by the first refit
+
+    bool crowded;  // the order took more than one round
+    bool measured; // by the first refit
     // Builders scale lengths by this, which keeps areas within the range of floats at any scale.
     float length_factor;
     // Wide nodes follow each other level by level from the root, and compact ones run back layer by
@@ -77,6 +77,7 @@ typedef struct bxw_build_job {
         bxw_instance *instances;
         const uint32_t *entries;
         bxw_triangle *boxes; // of each entry
+        uint32_t *uneven;    // as in bxw_tree_data
         bxw_pose_arrays poses;
         bxw_array masks;
     } scene;

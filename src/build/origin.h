@@ -28,12 +28,12 @@ BXW_SHARED bxw_record origin_record(const bxw_build_job *job, uint32_t index) {
     return record;
 }
 
-// NaN if the face or the instance is inactive.
+// NaN if the face or the instance is inactive, or hidden from every query.
 BXW_SHARED bxw_vec64 origin_corner(const bxw_build_job *job, uint32_t index, uint32_t corner) {
     const bxw_vec64 nowhere = {NAN, NAN, NAN};
     if (job->scene.instances) {
-        return job->scene.instances[index].active ? place_anchor(&job->scene.instances[index])
-                                                  : nowhere;
+        return job->scene.instances[index].gate.mask ? place_anchor(&job->scene.instances[index])
+                                                     : nowhere;
     }
     const bxw_record record = origin_record(job, index);
     corner = bxw_shape_is_flat(bxw_record_primitive(&record).shape) ? corner : corner % 2;

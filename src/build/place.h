@@ -51,9 +51,14 @@ BXW_SHARED void pose_step(const bxw_build_job *job, const void *unused, uint32_t
     instance->gate.mask = instance->active ? instance->mask : 0;
 }
 
+BXW_SHARED void pose_clear_step(const bxw_build_job *job, const void *unused, uint32_t index) {
+    (void)unused;
+    job->scene.uneven[index] = BXW_NONE;
+}
+
 TEAM_FUNCTION void pose_stage(const bxw_team *team) {
-    if (team_leads(team)) {
-        team->job->header->first_uneven = BXW_NONE;
+    if (team->job->scene.uneven) {
+        TEAM_EACH(team, pose_clear_step, NULL, team->job->header->data.world_count + 2);
     }
     TEAM_EACH(team, pose_step, NULL, team->job->count);
 }
@@ -140,9 +145,11 @@ BXW_SHARED bxw_box place_step(const bxw_build_job *job, const void *unused, uint
 #define PLACE_MESH(layout) place_mesh(layout, instance, translation, entry)
         box = tree->worlds ? place_box(instance, translation, tree->bounds)
                            : BXW_FOR_LAYOUT(tree->layout, PLACE_MESH);
-        if (tree->uneven || (instance->needs_even && instance->anisotropy > PLACE_EVEN)) {
-            atomic_lower(&job->header->first_uneven, bxw_entry_instance(entry));
-        }
+    }
+    if (instance->gate.mask && instance->needs_even &&
+        (instance->anisotropy > PLACE_EVEN || (tree->uneven && *tree->uneven != BXW_NONE))) {
+        atomic_lower(&job->scene.uneven[0], bxw_entry_instance(entry));
+        atomic_lower(&job->scene.uneven[1 + instance->world], bxw_entry_instance(entry));
     }
     const bxw_triangle corners = {box.lower, box.upper, box.upper};
     job->scene.boxes[index] = corners;
@@ -156,7 +163,6 @@ TEAM_FUNCTION void place_stage(const bxw_team *team) {
     TEAM_BOUNDS(bounds, team, place_step, NULL, job->count);
     if (team_leads(team)) {
         job->header->data.bounds = bounds;
-        job->header->data.uneven = ~job->header->first_uneven;
     }
 }
 

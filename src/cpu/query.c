@@ -135,7 +135,7 @@ static bool occluded(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks) {
 static bxw_answer closest_point(bxw_tree_view view, const bxw_point *point, bxw_hooks hooks) {
     const bxw_vec position = bxw_tree_position(view.data, point->anchor, point->position);
     const bxw_trail trail = search_any(view.data, point, position, hooks, NULL);
-    return bxw_point_answer(view.data, position, point->anchor, &trail);
+    return bxw_point_answer(view.data, position, point, &trail);
 }
 
 static void overlap(bxw_tree_view view, const bxw_region *region, bxw_visitor *visit, void *user) {

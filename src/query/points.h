@@ -28,9 +28,14 @@ BXW_SHARED point_query points_query(const bxw_point_job *job, uint32_t turn) {
     return query;
 }
 
+BXW_SHARED bool points_are_undefined(const bxw_batch *batch, uint32_t row) {
+    return batch->tree.uneven &&
+           bxw_first_uneven(&batch->tree, batch_selection(batch, row).world) != BXW_NONE;
+}
+
 BXW_SHARED void points_store(const bxw_point_job *job, uint32_t row, const bxw_trail *trail) {
     batch_store_trail(&job->batch, row, trail);
-    if (job->batch.data->uneven) {
+    if (points_are_undefined(&job->batch, row)) {
         array_set_real(&job->batch.measure, row, 0, NAN);
     }
 }
@@ -63,7 +68,7 @@ BXW_SHARED void points_finish_step(const bxw_point_job *job, uint32_t row) {
     const bxw_batch *batch = &job->batch;
     const bxw_trail trail = batch_name_winner(batch, row);
     bxw_surface64 surface = batch_miss(batch);
-    surface.contact.measure = batch->data->uneven ? NAN : surface.contact.measure;
+    surface.contact.measure = points_are_undefined(batch, row) ? NAN : surface.contact.measure;
     if (trail.record != BXW_NONE && batch->detailed) {
         surface = batch->precise
                       ? points_surface64(job, row, &trail)

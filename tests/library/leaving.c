@@ -1,4 +1,6 @@
 // Paths that go from hit to hit by bxw_ray_leaving.
+#include <boxwood/device.h>
+
 #include "probes.h"
 
 #include "model_reference.h"
@@ -64,5 +66,38 @@ TEST(no_path_leaks_from_a_convex_solid_or_returns_once_it_has_left) {
             assert_no_path_leaks(placed, cases[i].centre,
                                  depth == COUNT_OF(poses) ? IN_DOUBLE : PLAIN);
         }
+    }
+}
+
+// Rays from above hit a strip at random, and the next rays must start near their hits.
+TEST_ON(ONE_TREE | CPU_ONLY, a_ray_leaves_a_thin_face_near_its_hit) {
+    for (int halvings = 0; halvings < 20; halvings++) {
+        const double width = ldexp(8, -halvings);
+        note_case("width %g", width);
+        const vec corners[] = {{0, 0, 0}, {8, 0, 0}, {8, width, 0}, {0, width, 0}};
+        const bxw_tree *tree = build_model(model_of(single_face(BXW_SHAPE_QUADS, corners, 0)));
+        const bxw_tree_view view = bxw_tree_view_of(tree);
+        for (int i = 0; i < 200; i++) {
+            const vec above = xyz(random_between(0, 8), random_between(0, width), 1);
+            const bxw_ray down = bxw_ray_make(narrow(above), bxw_vec_make(0, 0, -1));
+            const bxw_answer hit = bxw_raycast(view, &down, bxw_no_hooks());
+            const bxw_vec next = bxw_ray_leaving(view, &down, &hit, bxw_vec_make(0, 0, 1)).origin;
+            assert_true(hit.found && next.z > 0 && next.y >= 0 && next.y <= width);
+            assert_true(length(subtract(widen(next), widen(hit.point))) < 8 * 0x1p-15 * 10);
+        }
+    }
+}
+
+TEST_ON(ONE_TREE | CPU_ONLY, a_ray_from_afar_leaves_a_procedural_ball) {
+    const vec ends[] = {{-1, -1, -1}, {1, 1, 1}};
+    const bxw_tree_view view =
+        bxw_tree_view_of(build_model(model_of(single_face(BXW_SHAPE_PROCEDURAL, ends, 0))));
+    const bxw_hooks hooks = {.measure = probe_measure, .user = &(probe){.task = PROBE_RAY}};
+    for (int i = 0; i < 200; i++) {
+        const bxw_vec out = bxw_normalise(narrow(random_vec()));
+        const bxw_ray in = bxw_ray_make(bxw_scale(out, 3000), bxw_scale(out, -1));
+        const bxw_answer hit = bxw_raycast(view, &in, hooks);
+        const bxw_ray back = bxw_ray_leaving(view, &in, &hit, out);
+        assert_true(hit.found && !bxw_occluded(view, &back, hooks));
     }
 }

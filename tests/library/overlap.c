@@ -100,6 +100,9 @@ static void counts_faces_of_the_cube(probe_runner *run, const model *described) 
         int limit, count;
     } cases[] = {{everything, 99, 12},
                  {everything, 5, 5},
+                 {{{-INFINITY, -INFINITY, -1}, everything.upper}, 99, 12},
+                 {{{-INFINITY, -INFINITY, 5}, everything.upper}, 99, 0},
+                 {{{100, -1, -1}, {1e10F, 1, 1}}, 99, 0},
                  {{{1, 1, 1}, {2, 2, 2}}, 99, 6},
                  {{{0.25F, 0.25F, 0.25F}, {0.75F, 0.75F, 0.75F}}, 99, 0},
                  {bxw_box_empty(), 99, 0},
@@ -116,4 +119,20 @@ TEST(overlap_includes_touching_takes_any_box_and_ends_when_told) {
     model *cube = model_of(part_of(unit_cube()));
     with_each_runner(counts_faces_of_the_cube, cube, PLAIN);
     with_each_runner(counts_faces_of_the_cube, scene_of(&cube, 1, 1), PLAIN);
+}
+
+static void finds_the_cube_in_a_half_space(probe_runner *run, const model *described) {
+    const bxw_box above = {{-INFINITY, -INFINITY, -1}, {INFINITY, INFINITY, INFINITY}};
+    const probe asked = {.task = PROBE_REGION, .region = bxw_region_make(above), .name_limit = 99};
+    assert_int_equal(run_probes(run, described->tree, &asked, 1)->name_count, 12);
+}
+
+TEST(an_unbounded_region_finds_small_and_much_sheared_instances) {
+    model *scene = scene_of((model *[]){model_of(part_of(unit_cube()))}, 1, 1);
+    const pose small = scaled_pose(xyz(0x1p-12, 0x1p-12, 0x1p-12), ZERO);
+    const pose sheared = {{{{1, 20, 0}, 0}, {{1, 20.125, 0}, 0}, {{0, 0, 1}, 0}}};
+    for (int round = 0; round < 2; round++) {
+        scene->instances->pose = round ? compose(small, sheared) : small;
+        with_each_runner(finds_the_cube_in_a_half_space, scene, PLAIN);
+    }
 }

@@ -253,6 +253,41 @@ TEST_ON(ONE_TREE, distances_need_an_even_scale_on_active_spheres_and_capsules) {
     }
 }
 
+TEST_ON(ONE_TREE, an_uneven_sphere_stops_distances_only_where_it_can_be_seen) {
+    model *scene = scene_of(
+        (model *[]){model_of(single_face(BXW_SHAPE_SPHERES, &(vec){0.25, 0.5, 0}, 1))}, 1, 3);
+    scene->instances[1].pose = scene->instances[2].pose = scaled_pose(xyz(1, 1, 2), ZERO);
+    scene->instances[1].world = 1;
+    scene->instances[2].mask = 0;
+    build_model(scene);
+    for (query asked = DOWN; asked.world < 3; asked.world++) {
+        const double distance = ask_model_one(scene, POINTS, asked).value;
+        assert_true(asked.world == 1 ? isnan(distance) : distance == 4);
+    }
+}
+
+TEST_ON(ONE_TREE, hidden_instances_far_away_cost_a_float64_scene_no_precision) {
+    model *scene = cubes(32);
+    for (int i = 2; i < scene->instance_count; i++) {
+        scene->instances[i].pose = pose_at(xyz(1e9, 1e9, 1e9));
+        scene->instances[i].mask = 0;
+    }
+    build_model_on(suite.context, scene, suite.build_options, IN_DOUBLE);
+    assert_exactly(ask_model_one(scene, RAYS, DOWN).value, 4);
+    assert_exactly(ask_model_one(scene, RAYS, ray(xyz(1.5, 0.5, 5), xyz(0, 0, -1))).face, -1);
+}
+
+TEST_ON(ONE_TREE, a_float32_scene_refuses_float64_poses) {
+    model *scene = cubes(2);
+    build_model(scene);
+    scene->instances->pose = pose_at(SITE);
+    const bxw_poses poses = poses_of(scene, IN_DOUBLE);
+    assert_fails(
+        bxw_scene_update(suite.context, scene->tree, &poses, (bxw_view){0}, 2, &last_error),
+        BXW_ERROR_ARGUMENT, "float64");
+    assert_exactly(ask_model_one(scene, RAYS, DOWN).instances[0], 0);
+}
+
 TEST(bad_poses_are_inactive_until_an_update_mends_them) {
     model *scene = angular_scene(24, EVEN);
     label_instances(scene, 4);

@@ -22,7 +22,8 @@ BXW_SHARED void bxw_closest_start(bxw_scene_walk *scene, bxw_trail *best, const 
     *best = bxw_no_trail();
     best->measure = fabsf(max_distance);
     bxw_scene_start(scene, tree, position, bxw_vec_make(0, 0, 0), selection,
-                    bxw_nearest_is_valid(position, max_distance) && !tree->uneven);
+                    bxw_nearest_is_valid(position, max_distance) &&
+                        bxw_first_uneven(tree, selection.world) == BXW_NONE);
 }
 
 // Steps on to the next mesh, if there is one.

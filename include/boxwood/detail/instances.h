@@ -33,6 +33,7 @@ typedef struct BXW_ALIGN16 bxw_instance {
     float anisotropy; // at least the longest of the pose's axes over the shortest
     float condition;
     uint32_t id;
+    uint32_t world; // its place in `worlds`
     uint8_t mask;
     bool active;
     bool needs_even; // its tree has shapes whose distance an uneven scale would bend
@@ -51,6 +52,15 @@ typedef struct BXW_ALIGN16 bxw_world {
     const uint32_t *faces; // of each record: its entry, from `first`
     uint32_t first, count;
 } bxw_world;
+
+// The first instance that leaves the distances in a world undefined, or BXW_NONE.
+BXW_SHARED uint32_t bxw_first_uneven(const bxw_tree_data *tree, int32_t world) {
+    if (!tree->uneven) {
+        return BXW_NONE;
+    }
+    return bxw_umin(tree->uneven[1],
+                    (uint32_t)world < tree->world_count ? tree->uneven[2 + world] : BXW_NONE);
+}
 
 BXW_SHARED bxw_vec64 bxw_tree_anchor(const bxw_tree_data *tree) {
     return tree->mesh.origin ? *tree->mesh.origin : bxw_vec_make64(0, 0, 0);

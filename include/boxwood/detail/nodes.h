@@ -135,8 +135,9 @@ typedef struct bxw_tree_data {
     const struct bxw_world *worlds; // the shared one and then the others; NULL unless it is a scene
     const struct bxw_instance *instances;
     const uint32_t *entries;
-    uint32_t
-        uneven; // not 0 if distances are undefined: the complement of the first instance at fault
+    // The first instance that leaves distances undefined, or BXW_NONE: of all, and then of each of
+    // `worlds`. NULL if no shape needs an even scale.
+    const uint32_t *uneven;
     bxw_box bounds;
 
     bxw_mesh mesh; // the compact layout's; and the vertices and origin of any float64 tree

@@ -20,6 +20,9 @@ BXW_SHARED void bxw_overlap_step(bxw_layout layout, bxw_nearest_walk *walk, bxw_
 // Whether no axis of the mesh's frame, or of the scene's, parts a face's box from the query's.
 BXW_SHARED bool bxw_overlap_placed(const bxw_scene_walk *scene, const bxw_placement *at,
                                    bxw_box box) {
+    if (!bxw_in_range(scene->frames[scene->trail.depth].direction)) {
+        return true;
+    }
     const bxw_box around =
         bxw_box_make(bxw_subtract(box.lower, at->position), bxw_subtract(box.upper, at->position));
     const bxw_vec centre = bxw_box_centre(around);
@@ -74,7 +77,12 @@ BXW_SHARED void bxw_overlap_search(const bxw_tree_data *tree, const bxw_region *
                          bxw_tree_position(tree, region->anchor, region->box.upper));
     const bxw_box everything = bxw_box_enlarge(
         bxw_box_make(bxw_vec_make(0, 0, 0), bxw_vec_make(0, 0, 0)), 2 * (float)BXW_MAX_COORDINATE);
-    const bxw_box box = bxw_box_intersection(asked, everything);
+    // Instances see the box as a centre and a half size, in which a far side would swamp a near
+    // one.
+    const bxw_box vicinity =
+        tree->worlds ? bxw_box_enlarge(tree->bounds, bxw_magnitude(bxw_box_size(tree->bounds)))
+                     : everything;
+    const bxw_box box = bxw_box_intersection(bxw_box_intersection(asked, vicinity), everything);
     const bxw_vec centre = bxw_box_centre(box);
     const bxw_vec half =
         bxw_scale(bxw_greatest(bxw_subtract(box.upper, centre), bxw_subtract(centre, box.lower)),

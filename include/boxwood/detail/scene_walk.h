@@ -179,6 +179,12 @@ BXW_SHARED void bxw_frame_enter(bxw_probe probe, bxw_frame *inner, const bxw_fra
         inner->direction = bxw_apply(bxw_matrix_absolute(gate->inverse),
                                      bxw_add_scaled(outer->direction, lengths, 0x1p-21F));
         inner->stretch = inner->anisotropy = 1;
+        if (!bxw_in_range(inner->direction)) {
+            // A box too large for this frame's numbers becomes one that holds everything.
+            const float all = 2 * (float)BXW_MAX_COORDINATE;
+            inner->position = bxw_vec_make(0, 0, 0);
+            inner->direction = bxw_vec_make(all, all, all);
+        }
     }
 }
 
