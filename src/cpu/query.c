@@ -6,22 +6,22 @@
 
 enum { QUERY_GRAIN = 256 };
 
-BXW_SHARED void trace_bare(bxw_layout layout, const bxw_ray_job *job, uint32_t first,
+BXW_SHARED void trace_mesh(bool bare, bxw_layout layout, const bxw_ray_job *job, uint32_t first,
                            uint32_t end) {
-    const bxw_tree_data *tree = &job->batch.tree;
+    const bxw_tree_data *tree = rays_mesh(bare, job);
     const bool any_hit = job->occluded.data != NULL;
     for (uint32_t ray = first; ray < end; ray++) {
         bxw_ray_walk walk;
         bxw_stack stack;
         int32_t steps = 0;
-        for (rays_start_bare(job, ray, &walk); !bxw_ray_done(&walk); steps++) {
+        for (rays_start_in_mesh(bare, job, ray, &walk); !bxw_ray_done(&walk); steps++) {
             if (walk.faces.pending) {
                 bxw_ray_test_face(layout, &walk, tree, any_hit);
             } else {
                 bxw_ray_visit_node(layout, &walk, &stack, tree, 1);
             }
         }
-        rays_store_bare(layout, job, ray, walk.winner, steps, any_hit);
+        rays_store_in_mesh(bare, layout, job, ray, walk.winner, steps, any_hit);
     }
 }
 
@@ -41,8 +41,12 @@ __attribute__((noinline)) static bxw_trail search_any(const bxw_tree_data *tree,
 
 static void bare_ray_range(const void *argument, uint32_t first, uint32_t end) {
     const bxw_ray_job *job = argument;
-#define TRACE(layout) trace_bare(layout, job, first, end)
+#define TRACE(layout) trace_mesh(true, layout, job, first, end)
     BXW_FOR_LAYOUT(job->batch.tree.layout, TRACE);
+}
+
+static void sole_ray_range(const void *job, uint32_t first, uint32_t end) {
+    trace_mesh(false, BXW_LAYOUT_WIDE8, job, first, end);
 }
 
 static void ray_range(const void *argument, uint32_t first, uint32_t end) {
@@ -110,7 +114,12 @@ static void rays(bxw_pool *pool, const bxw_ray_job *job) {
     const bxw_batch *batch = &job->batch;
     bxw_pool_run(pool, sensor_range, job, job->pattern ? batch->count / job->pattern_size : 0,
                  BXW_CPU_GRAIN);
-    bxw_pool_run(pool, batch->bare ? bare_ray_range : ray_range, job, batch->count, QUERY_GRAIN);
+    if (batch->bare) {
+        bxw_pool_run(pool, bare_ray_range, job, batch->count, QUERY_GRAIN);
+    } else {
+        bxw_pool_run(pool, batch->sole.nodes ? sole_ray_range : ray_range, job, batch->count,
+                     QUERY_GRAIN);
+    }
     bxw_pool_run(pool, ray_finish_range, job, batch->winners ? batch->count : 0, BXW_CPU_GRAIN);
 }
 

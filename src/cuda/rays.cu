@@ -31,17 +31,6 @@ __device__ __forceinline__ int32_t advance(bxw_ray_walk *walk, bxw_stack *stack,
 }
 
 template <bxw_layout layout, bool any_hit, bool bare>
-__device__ __forceinline__ void store(const bxw_ray_job *job, uint32_t ray, bxw_winner winner,
-                                      int32_t steps) {
-    if (bare || any_hit) {
-        rays_store_bare(layout, job, ray, winner, steps, any_hit);
-    } else {
-        const bxw_trail trail = batch_flat_trail(&job->batch, 0, winner);
-        rays_store(job, ray, &trail, steps);
-    }
-}
-
-template <bxw_layout layout, bool any_hit, bool bare>
 __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
     ray_kernel(const __grid_constant__ ray_launch launch) {
     const bxw_ray_job *job = &launch.job;
@@ -53,7 +42,7 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
         const uint32_t idle = __ballot_sync(ALL_LANES, bxw_ray_done(&walk));
         if (source.is_due(launch, idle)) {
             if (bxw_ray_done(&walk) && ray != BXW_NONE) {
-                store<layout, any_hit, bare>(job, ray, walk.winner, steps);
+                rays_store_in_mesh(bare, layout, job, ray, walk.winner, steps, any_hit);
             }
             if (!source.has_more(launch)) {
                 return;
@@ -61,12 +50,11 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
             const uint32_t fresh = source.take(launch, idle);
             ray = bxw_ray_done(&walk) ? fresh : ray;
             if (fresh != BXW_NONE) {
-                bare ? rays_start_bare(job, ray, &walk) : rays_start_sole(job, ray, &walk);
+                rays_start_in_mesh(bare, job, ray, &walk);
                 steps = 0;
             }
         }
-        steps +=
-            advance<layout, any_hit>(&walk, &stack, bare ? &job->batch.tree : &job->batch.sole);
+        steps += advance<layout, any_hit>(&walk, &stack, rays_mesh(bare, job));
     }
 }
 

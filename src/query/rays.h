@@ -134,16 +134,6 @@ BXW_SHARED void rays_start_bare(const bxw_ray_job *job, uint32_t row, bxw_ray_wa
     }
 }
 
-BXW_SHARED void rays_store_bare(bxw_layout layout, const bxw_ray_job *job, uint32_t row,
-                                bxw_winner winner, int32_t steps, bool any_hit) {
-    if (any_hit) {
-        array_set_integer(&job->occluded, row, 0, winner.record != BXW_NONE);
-    } else {
-        batch_store_winner(layout, &job->batch, row, winner);
-        array_set_integer(&job->steps, row, 0, steps);
-    }
-}
-
 BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail *trail,
                            int32_t steps) {
     if (job->occluded.data) {
@@ -151,6 +141,33 @@ BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail
     } else if (rays_is_active(job, row)) {
         batch_store_trail(&job->batch, row, trail);
         array_set_integer(&job->steps, row, 0, steps);
+    }
+}
+
+// A search of one mesh, which is the bare tree or else the batch's sole mesh, uses these three.
+BXW_SHARED const bxw_tree_data *rays_mesh(bool bare, const bxw_ray_job *job) {
+    return bare ? &job->batch.tree : &job->batch.sole;
+}
+
+BXW_SHARED void rays_start_in_mesh(bool bare, const bxw_ray_job *job, uint32_t row,
+                                   bxw_ray_walk *walk) {
+    if (bare) {
+        rays_start_bare(job, row, walk);
+    } else {
+        rays_start_sole(job, row, walk);
+    }
+}
+
+BXW_SHARED void rays_store_in_mesh(bool bare, bxw_layout layout, const bxw_ray_job *job,
+                                   uint32_t row, bxw_winner winner, int32_t steps, bool any_hit) {
+    if (any_hit) {
+        array_set_integer(&job->occluded, row, 0, winner.record != BXW_NONE);
+    } else if (bare) {
+        batch_store_winner(layout, &job->batch, row, winner);
+        array_set_integer(&job->steps, row, 0, steps);
+    } else {
+        const bxw_trail trail = batch_flat_trail(&job->batch, 0, winner);
+        rays_store(job, row, &trail, steps);
     }
 }
 

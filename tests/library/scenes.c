@@ -164,7 +164,7 @@ TEST(one_identity_instance_has_the_hits_of_its_mesh) {
     }
 }
 
-// A GPU has kernels of its own for one instance of a wide8 mesh, and for several.
+// One instance of a wide8 mesh has a search of its own, and on a GPU so do several.
 TEST(few_instances_of_a_mesh_have_poses_and_labels_too) {
     for (int round = 0; round < 2 * POSE_KIND_COUNT; round++) {
         for (int count = 1; count <= 3; count += 2) {
