@@ -37,40 +37,28 @@ static array scaled_copy(const array *from, int added_rows, float z_scale, bxw_d
     array copy =
         array_create(from->row_count + added_rows, from->column_count, BXW_FLOAT32, device);
     float *values = copy.host;
-    memcpy(values, from->host, (size_t)(from->row_count * from->column_count) * sizeof(float));
+    memcpy(values, from->host, array_bytes(from));
     for (int64_t row = 0; row < from->row_count; row++) {
         values[row * from->column_count + 2] *= z_scale;
     }
     return copy;
 }
 
-// Returns the longest side of the points' bounds.
-static float find_centre(const float *points, int64_t count, float centre[3]) {
-    float longest = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        float lower = INFINITY, upper = -INFINITY;
-        for (int64_t i = 0; i < count; i++) {
-            lower = fminf(lower, points[3 * i + axis]);
-            upper = fmaxf(upper, points[3 * i + axis]);
-        }
-        centre[axis] = (lower + upper) / 2;
-        longest = fmaxf(longest, upper - lower);
-    }
-    return longest;
-}
-
 static array variant_vertices(const scene *input, variant kind) {
     int added_count = variants[kind].added_count;
     array vertices =
         scaled_copy(&input->vertices, 3 * added_count, variants[kind].z_scale, input->device);
-    float centre[3];
-    float longest = find_centre(vertices.host, input->vertices.row_count, centre);
+    bxw_box bounds = scene_bounds(input);
+    bounds.lower.z *= variants[kind].z_scale;
+    bounds.upper.z *= variants[kind].z_scale;
+    bxw_vec centre = bxw_box_centre(bounds);
+    float longest = bxw_magnitude(bxw_box_size(bounds));
     float (*added)[3] = (float (*)[3])vertices.host + input->vertices.row_count;
     for (int corner = 0; corner < 3 * added_count; corner++) {
         for (int axis = 0; axis < 3; axis++) {
             float offset = added_offset(kind, corner / 3, axis);
             float spread = corner % 3 == axis ? ADDED_FACE_SIDE * offset : 0;
-            added[corner][axis] = centre[axis] + longest * (offset - spread);
+            added[corner][axis] = bxw_component(centre, axis) + longest * (offset - spread);
         }
     }
     return vertices;

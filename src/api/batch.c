@@ -90,7 +90,7 @@ bool bxw_query_run(bxw_call *call, const bxw_query *query) {
     batch->tree = bxw_tree_data_of(tree);
     batch->data = bxw_tree_view_of(tree).data;
     const bxw_tree *sole = tree->scene ? tree->scene->sole : tree;
-    if (sole && !sole->scene && batch->meshes == BXW_WIDE8_TRIANGLES) {
+    if (!batch->bare && sole && !sole->scene && batch->meshes == BXW_WIDE8_TRIANGLES) {
         batch->sole = bxw_tree_data_of(sole);
     }
     batch->nesting = tree->nesting;

@@ -10,8 +10,7 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
     snapshot->node_count = bxw_tree_node_capacity(tree);
     snapshot->record_count = compact ? snapshot->node_count : job.count;
     snapshot->view = (bxw_tree_data){
-        .nodes =
-            bxw_fetch(call, job.nodes, snapshot->node_count * site_node_bytes(job.plan.layout)),
+        .nodes = bxw_fetch(call, job.nodes, snapshot->node_count * bxw_node_bytes(job.plan.layout)),
         .records = bxw_fetch(call, job.records, job.count * sizeof *job.records),
         .faces = bxw_fetch(call, job.faces, job.count * sizeof *job.faces),
         .layout = job.plan.layout,

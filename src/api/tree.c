@@ -65,7 +65,7 @@ size_t bxw_tree_node_capacity(const bxw_tree *tree) {
 
 bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
     bxw_store *store = tree->store;
-    const size_t node_bytes = site_node_bytes(store->plan.layout);
+    const size_t node_bytes = bxw_node_bytes(store->plan.layout);
     const size_t kept = capacity < store->node_capacity ? capacity : store->node_capacity;
     // The tree's own context frees the block, so it must allocate it, on its own stream.
     bxw_context *caller = call->context;

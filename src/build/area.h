@@ -33,9 +33,8 @@ BXW_SHARED void area_node_step(const bxw_build_job *job, const void *shared, uin
 
 BXW_SHARED void area_face_step(const bxw_build_job *job, const void *shared, uint32_t sample) {
     const uint32_t place = sample * mean_stride(job->count);
-    mean_add(&((const area_state *)shared)->sizes->faces, job->records
-                                                              ? bxw_record_box(&job->records[place])
-                                                              : layered_face_box(job, NULL, place));
+    mean_add(&((const area_state *)shared)->sizes->faces,
+             job->records ? bxw_record_box(&job->records[place]) : bxw_mesh_box(&job->mesh, place));
 }
 
 TEAM_FUNCTION void area_measure(const bxw_team *team, bxw_sizes *sizes, bool with_faces) {

@@ -4,6 +4,7 @@
 
 #include "build/job.h"
 
+// On a GPU this may miss what another block has just written.
 BXW_SHARED uint32_t atomic_peek(const uint32_t *word) {
     return BXW_DEVICE_OR_HOST(*word, __atomic_load_n(word, __ATOMIC_RELAXED));
 }

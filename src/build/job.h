@@ -21,6 +21,13 @@ BXW_SHARED int64_t bxw_face_limit(const bxw_plan *plan) {
     return plan->layout == BXW_LAYOUT_COMPACT ? BXW_MAX_COMPACT_FACES : BXW_MAX_FACES;
 }
 
+BXW_SHARED size_t bxw_node_bytes(bxw_layout layout) {
+    if (layout == BXW_LAYOUT_BINARY || layout == BXW_LAYOUT_COMPACT) {
+        return layout == BXW_LAYOUT_BINARY ? sizeof(bxw_binary_node) : sizeof(bxw_compact_node);
+    }
+    return layout == BXW_LAYOUT_WIDE4 ? sizeof(bxw_wide4_node) : sizeof(bxw_wide8_node);
+}
+
 // What the host reads after a build.
 typedef struct bxw_report {
     // The lowest face with each kind of fault, in the high word; all ones if there is none.

@@ -84,10 +84,9 @@ BXW_SHARED float layered_area(const bxw_compact_grid *grid, bxw_compact_node nod
     return bxw_compact_is_empty(node) ? 0 : (size.x * (size.y + size.z)) + (size.y * size.z);
 }
 
-BXW_SHARED bxw_box layered_face_box(const bxw_build_job *job, const void *unused, uint32_t face) {
+BXW_SHARED bxw_box layered_box_step(const bxw_build_job *job, const void *unused, uint32_t face) {
     (void)unused;
-    const bxw_record record = bxw_mesh_record(&job->mesh, face);
-    return bxw_record_box(&record);
+    return bxw_mesh_box(&job->mesh, face);
 }
 
 // Rounds outwards, to within the padding of the queries.
@@ -96,7 +95,7 @@ BXW_SHARED void layered_leaf_step(const bxw_build_job *job, const void *shared, 
     bxw_compact_node *leaf = layered_nodes(job) + state->first + place;
     bxw_compact_node node =
         layered_empty(state->is_new ? BXW_LEAF | job->items[place] : leaf->link);
-    const bxw_box box = layered_face_box(job, NULL, node.link & BXW_LINK_INDEX);
+    const bxw_box box = bxw_mesh_box(&job->mesh, node.link & BXW_LINK_INDEX);
     if (state->is_new && (node.link & BXW_LINK_INDEX) % mean_stride(job->count) == 0) {
         mean_add(&job->header->built_sizes.faces, box);
     }
@@ -119,7 +118,7 @@ BXW_SHARED void layered_leaf_step(const bxw_build_job *job, const void *shared, 
 TEAM_FUNCTION void layered_fit_leaves(const bxw_team *team, layered_state *state) {
     const bxw_build_job *job = team->job;
     bxw_box bounds;
-    TEAM_BOUNDS(bounds, team, layered_face_box, NULL, job->count);
+    TEAM_BOUNDS(bounds, team, layered_box_step, NULL, job->count);
     if (bxw_box_is_empty(bounds)) {
         bounds.lower = bounds.upper = bxw_vec_make(0, 0, 0);
     }

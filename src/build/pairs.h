@@ -16,20 +16,15 @@ BXW_SHARED uint32_t pairs_item_count(const bxw_build_job *job) {
     return job->count - (job->references ? job->header->pair_count : 0);
 }
 
-BXW_SHARED bxw_box pairs_face_box(const bxw_build_job *job, uint32_t face) {
-    const bxw_record record = bxw_mesh_record(&job->mesh, face);
-    return bxw_record_box(&record);
-}
-
 BXW_SHARED uint32_t pairs_first_face(const bxw_build_job *job, uint32_t item) {
     return job->references ? job->references[item] : item;
 }
 
 BXW_SHARED bxw_box pairs_item_box(const bxw_build_job *job, uint32_t item) {
     const uint32_t face = pairs_first_face(job, item);
-    const bxw_box box = pairs_face_box(job, face);
+    const bxw_box box = bxw_mesh_box(&job->mesh, face);
     return job->references && job->partners[face]
-               ? bxw_box_union(box, pairs_face_box(job, face + job->partners[face]))
+               ? bxw_box_union(box, bxw_mesh_box(&job->mesh, face + job->partners[face]))
                : box;
 }
 
@@ -96,14 +91,14 @@ BXW_SHARED void pairs_choose_step(const bxw_build_job *job, const void *shared, 
     const pairs_state *state = (const pairs_state *)shared;
     const uint32_t *words = state->neighbours + (2 * (size_t)face);
     const bool seeks = !job->partners[face] && words[0] | words[1];
-    const bxw_box own = seeks ? pairs_face_box(job, face) : bxw_box_empty();
+    const bxw_box own = seeks ? bxw_mesh_box(&job->mesh, face) : bxw_box_empty();
     uint32_t least = BXW_NONE;
     for (uint32_t ahead = 0; ahead < 2 && seeks; ahead++) {
         for (uint32_t gaps = words[ahead]; gaps; gaps &= gaps - 1) {
             const uint32_t gap = bxw_lowest_bit(gaps);
             const uint32_t other = ahead ? face + gap : face - gap;
             if (!job->partners[other]) {
-                const bxw_box theirs = pairs_face_box(job, other);
+                const bxw_box theirs = bxw_mesh_box(&job->mesh, other);
                 const bxw_box both = bxw_box_union(own, theirs);
                 const float shrink = bxw_normaliser(bxw_magnitude(bxw_box_size(both)));
                 const float growth =

@@ -5,13 +5,6 @@
 
 #include "build/stages.h"
 
-BXW_SHARED size_t site_node_bytes(bxw_layout layout) {
-    if (layout == BXW_LAYOUT_BINARY || layout == BXW_LAYOUT_COMPACT) {
-        return layout == BXW_LAYOUT_BINARY ? sizeof(bxw_binary_node) : sizeof(bxw_compact_node);
-    }
-    return layout == BXW_LAYOUT_WIDE4 ? sizeof(bxw_wide4_node) : sizeof(bxw_wide8_node);
-}
-
 // The most nodes that a tree of `count` faces can need.
 BXW_SHARED size_t site_node_limit(const bxw_plan *plan, uint32_t count) {
     if (plan->layout == BXW_LAYOUT_BINARY) {
@@ -51,7 +44,7 @@ BXW_SHARED size_t site_divide_tree(const bxw_site *site, bxw_build_job *job) {
     job->mesh.origin = site->precise && job->header ? &job->header->origin : NULL;
     job->nodes = site->nodes ? site->nodes
                              : arena_take(&arena, site_node_limit(&job->plan, site->face_capacity) *
-                                                      site_node_bytes(layout));
+                                                      bxw_node_bytes(layout));
     job->records = ARENA_TAKE(&arena, bxw_record, compact ? 0 : count);
     job->faces = ARENA_TAKE(&arena, uint32_t, compact ? 0 : count);
     // Enough for the bounds that a refit takes.

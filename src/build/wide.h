@@ -135,8 +135,7 @@ BXW_SHARED bxw_box wide_node_box(const bxw_build_job *job, uint32_t index) {
 // The job counts nodes, and its stage is where they were. Threads in a row take words in a row.
 BXW_SHARED void relocate_step(const bxw_build_job *job, const void *unused, uint32_t index) {
     (void)unused;
-    const size_t bytes =
-        job->plan.layout == BXW_LAYOUT_WIDE4 ? sizeof(bxw_wide4_node) : sizeof(bxw_wide8_node);
+    const size_t bytes = bxw_node_bytes(job->plan.layout);
     for (size_t word = index; word < job->count * bytes / sizeof(bxw_wide_links);
          word += job->count) {
         ((bxw_wide_links *)job->nodes)[word] = ((const bxw_wide_links *)job->stage)[word];

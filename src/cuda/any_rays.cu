@@ -76,5 +76,5 @@ bool bxw_cuda_any_rays(bxw_call *call, const bxw_ray_job *job) {
     const bxw_meshes meshes = job->batch.meshes;
     return launch_rays(
         call, meshes == BXW_ANY_MESH ? any_kernel<BXW_ANY_MESH> : any_kernel<BXW_WIDE8_TRIANGLES>,
-        job, blocks_of(meshes), job->pattern ? SENSOR_SCHEDULE : ray_schedule{14, 8});
+        job, blocks_of(meshes), {14, 8});
 }

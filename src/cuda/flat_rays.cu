@@ -191,5 +191,5 @@ __global__ void __launch_bounds__(RAY_THREADS, FLAT_BLOCKS)
 
 bool bxw_cuda_flat_rays(bxw_call *call, const bxw_ray_job *job) {
     return launch_rays(call, job->occluded.data ? flat_kernel<true> : flat_kernel<false>, job,
-                       FLAT_BLOCKS, job->pattern ? SENSOR_SCHEDULE : ray_schedule{10, 8});
+                       FLAT_BLOCKS, {10, 8});
 }

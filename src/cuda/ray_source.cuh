@@ -59,9 +59,11 @@ struct ray_source {
     }
 };
 
-// `resident` is how many of the kernel's blocks a multiprocessor holds.
+// `resident` is how many of the kernel's blocks a multiprocessor holds. `listed` is the kernel's
+// schedule for rays that are not a sensor's.
 inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ray_job *job,
-                        uint32_t resident, ray_schedule schedule) {
+                        uint32_t resident, ray_schedule listed) {
+    const ray_schedule schedule = job->pattern ? SENSOR_SCHEDULE : listed;
     const uint32_t wanted = blocks_for(job->batch.count, RAY_THREADS);
     const uint32_t blocks =
         bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * resident);

@@ -68,7 +68,7 @@ bool search(bxw_call *call, const bxw_ray_job *job) {
         return launch_rays(call,
                            batch->bare ? BXW_FOR_LAYOUT(batch->tree.layout, BARE_KERNEL)
                                        : RAY_KERNEL(BXW_LAYOUT_WIDE8, false),
-                           job, RAY_BLOCKS, job->pattern ? SENSOR_SCHEDULE : MESH_SCHEDULE);
+                           job, RAY_BLOCKS, MESH_SCHEDULE);
     }
     return batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting == 1
                ? bxw_cuda_flat_rays(call, job)

@@ -15,8 +15,8 @@ typedef struct bxw_batch {
     bxw_meshes meshes;         // if it is not
     bxw_tree_data tree;        // a copy of what does not change on the device
     const bxw_tree_data *data; // on the device
-    // A copy for the one mesh that the search can reach, if there is no other and it is
-    // BXW_WIDE8_TRIANGLES. Otherwise it has no nodes.
+    // A copy for the one mesh that a search that is not bare can reach, if there is no other and it
+    // is BXW_WIDE8_TRIANGLES. Otherwise it has no nodes.
     bxw_tree_data sole;
     uint32_t nesting;
     bool precise;      // the tree or the query is float64

@@ -147,4 +147,9 @@ BXW_SHARED bxw_box bxw_record_box(const bxw_record *record) {
     return face.radius > 0 ? bxw_box_enlarge(box, fmaf(reach, 0x1p-22F, face.radius)) : box;
 }
 
+BXW_SHARED bxw_box bxw_mesh_box(const bxw_mesh *mesh, uint32_t face) {
+    const bxw_record record = bxw_mesh_record(mesh, face);
+    return bxw_record_box(&record);
+}
+
 #endif
