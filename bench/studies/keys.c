@@ -2,7 +2,6 @@
 #include "../support.h"
 #include "study.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 

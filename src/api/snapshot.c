@@ -1,7 +1,6 @@
 #include "api/snapshot.h"
 
 #include "api/views.h"
-#include "build/site.h"
 
 bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snapshot) {
     const bxw_build_job job = bxw_tree_job(tree);
