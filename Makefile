@@ -2,6 +2,7 @@
 # make demo [MESH=x.ply]    trace a mesh, and write build/demo.png
 # make test                 build with warnings as errors, and run the tests
 # make bench [MESHES=dir] [BENCH='options of bench/run.py']
+# make wheel                write the Python package's release wheel to dist/
 # make lint, make format, make clean
 #
 # The targets from demo to format first install what they lack. CMAKE_FLAGS goes to CMake.
@@ -9,6 +10,9 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MESHES ?= ../shared/meshes
+PYTHON ?= $(CURDIR)/.deps/python/bin/python
+# Code for X.0 runs on every X.y. The last also gets PTX.
+WHEEL_GPUS ?= 75-real;80-real;90-real;100-real;120
 
 export PATH := $(CURDIR)/.deps/venv/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
@@ -20,12 +24,13 @@ export BOXWOOD_MESH := $(value MESH)
 export BOXWOOD_MESHES := $(value MESHES)
 
 configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+with_python = -DPython_EXECUTABLE='$(PYTHON)'
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 sources = $(call files,'*.c' '*.cpp' '*.cu')
 headers = $(call files,'*.h' '*.hpp' '*.cuh' '*.inc')
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test bench wheel lint format clean
 .NOTPARALLEL:
 
 all:
@@ -40,7 +45,7 @@ demo:
 
 test:
 	@tools/install.sh $@
-	$(configure) -DBOXWOOD_WERROR=ON
+	$(configure) $(with_python) -DBOXWOOD_WERROR=ON
 	$(compile)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 
@@ -52,14 +57,24 @@ bench:
 	    python3 bench/run.py $$program --meshes "$$BOXWOOD_MESHES" --cache $(BUILD)/scenes \
 	    --results bench/results $(BENCH)
 
+wheel:
+	@tools/install.sh $@
+	rm -rf $(BUILD)-wheel/plain $(BUILD)-wheel/repaired
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) '$(PYTHON)' -m pip wheel . --no-deps -w $(BUILD)-wheel/plain \
+	    -C build-dir=$(BUILD)-wheel -C 'cmake.define.CMAKE_CUDA_ARCHITECTURES=$(WHEEL_GPUS)' \
+	    -C cmake.define.BOXWOOD_WERROR=ON
+	auditwheel repair $(BUILD)-wheel/plain/*.whl -w $(BUILD)-wheel/repaired
+	tools/check_wheel.sh '$(PYTHON)' $(BUILD)-wheel/repaired/*.whl
+	mkdir -p dist && cp $(BUILD)-wheel/repaired/*.whl dist
+
 lint:
 	@tools/install.sh $@
-	$(configure)
+	$(configure) $(with_python)
 	cmake -S . -B $(BUILD)-cpu -DBOXWOOD_CUDA=OFF
 	@clang-format-22 --dry-run --Werror $(sources) $(headers)
 	ruff format --check
 	ruff check
-	mypy $(filter-out tests/%,$(call files,'*.py'))
+	mypy $(filter-out tests/%,$(call files,'*.py' '*.pyi'))
 	@tools/tidy.py --build $(BUILD) --build $(BUILD)-cpu $(sources)
 
 format:
@@ -68,4 +83,4 @@ format:
 	ruff format
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-cpu
+	rm -rf $(BUILD) $(BUILD)-cpu $(BUILD)-wheel

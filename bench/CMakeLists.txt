@@ -1,7 +1,9 @@
 add_library(bench_common OBJECT
   array.c cell.c check.c checksum.c options.c scene.c support.c workload.c
+  queries/calls.c queries/inputs.c queries/trial.c
   studies/choose.c studies/generated.c studies/huge.c studies/instance.c studies/keys.c
-  studies/many.c studies/meter.c studies/open.c studies/pairs.c studies/study.c studies/terrain.c)
+  studies/many.c studies/meter.c studies/open.c studies/pairs.c studies/poses.c
+  studies/study.c studies/terrain.c)
 target_link_libraries(bench_common PUBLIC boxwood::static m Threads::Threads)
 if(BOXWOOD_HAS_CUDA)
   target_compile_definitions(bench_common PRIVATE BENCH_CUDA)

@@ -24,7 +24,9 @@ static void finish_cuda(cudaError_t status) {
 #endif
 
 static size_t row_bytes(int column_count, bxw_type type) {
-    return (size_t)column_count * (type == BXW_UINT8 ? 1 : 4);
+    static const size_t bytes[] = {
+        [BXW_FLOAT32] = 4, [BXW_UINT8] = 1, [BXW_INT32] = 4, [BXW_INT64] = 8};
+    return (size_t)column_count * bytes[type];
 }
 
 size_t array_bytes(const array *values) {
@@ -82,7 +84,7 @@ bxw_view array_view_from(const array *values, int64_t first_row) {
 void array_poison(const array *values) {
     if (values->gpu) {
         ON_GPU(cudaMemset(values->gpu, 0xff, array_bytes(values)));
-    } else {
+    } else if (values->host) {
         memset(values->host, 0xff, array_bytes(values));
     }
 }

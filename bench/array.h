@@ -7,7 +7,7 @@
 typedef struct array {
     int64_t row_count;
     int column_count;
-    bxw_type type; // float32, int32 or uint8
+    bxw_type type; // float32, int32, int64 or uint8
     void *host;
     void *gpu; // NULL in a run on the CPU
 } array;

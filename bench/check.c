@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 
-static const double FOUR_DIGITS = 2e-4;
 // Prime, so that a sample of the scan does not follow its columns.
 enum { SAMPLE_STRIDE = 127 };
 

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 // The GPU peers of README.md all gave these to four digits.
@@ -37,6 +38,17 @@ static const struct {
     {SET_NEAR, "dragon-3x2x2", {1.00000, 0.00163806}},
 };
 
+// The mean distance of `sdf` is that of `far`. The share of points inside is Warp's, which only
+// approximates the winding number of an open mesh, so those have none here.
+static const struct query_record {
+    const char *scene_name;
+    double inside, eighth_distance, pairs_a_face;
+} query_records[] = {
+    {"bunny", 0.15239, 0.0121027, 6.25633}, {"pine", NAN, 4.67757, 26.57},
+    {"sponza", NAN, 0.18139, 7.87864},      {"gearbox", NAN, 0.114783, 9.42894},
+    {"dragon", NAN, 0.000942055, 7.16051},  {"dragon-3x2x2", NAN, 0.00184407, 7.16051},
+};
+
 float answer_at(const array *answers, int64_t index) {
     if (answers->type == BXW_FLOAT32) {
         return ((const float *)answers->host)[index];
@@ -54,7 +66,7 @@ checksum checksum_of(const array *answers, int64_t first, int64_t run, int64_t p
             bool found = answer != INFINITY;
             count += 1;
             found_count += found;
-            sum += found ? answer : 0;
+            sum += found ? fabsf(answer) : 0;
         }
     }
     return (checksum){found_count / count, sum / fmax(found_count, 1)};
@@ -76,4 +88,51 @@ bool checksum_recorded(const workload *work, const char *scene_name, checksum *r
         }
     }
     return false;
+}
+
+static double negative_share(const array *answers) {
+    double count = 0;
+    for (int64_t i = 0; i < answers->row_count; i++) {
+        count += answer_at(answers, i) < 0;
+    }
+    return count / (double)answers->row_count;
+}
+
+static bool is_near(const char *name, const char *scene_name, double actual, double recorded) {
+    if (fabs(actual - recorded) <= FOUR_DIGITS * recorded) {
+        return true;
+    }
+    fprintf(stderr, "FAILED %s on %s: the checksum is %g, but the peers had %g\n", name, scene_name,
+            actual, recorded);
+    return false;
+}
+
+static bool matches_record(const char *name, const struct query_record *record,
+                           const array *output) {
+    const char *scene_name = record->scene_name;
+    checksum far;
+    if (strcmp(name, "sdf") == 0 &&
+        checksum_recorded(&(workload){.set = SET_FAR}, scene_name, &far)) {
+        return is_near(name, scene_name, checksum_of(output, 0, 1, 1).mean, far.mean) &&
+               (isnan(record->inside) ||
+                is_near(name, scene_name, negative_share(output), record->inside));
+    }
+    if (strcmp(name, "knn8") == 0) {
+        return is_near(name, scene_name, checksum_of(output, 7, 1, 8).mean,
+                       record->eighth_distance);
+    }
+    if (strcmp(name, "selfpairs") == 0 || strcmp(name, "selfpairs-list") == 0) {
+        int64_t faces = output->row_count - 1, total = ((const int64_t *)output->host)[faces];
+        return is_near(name, scene_name, (double)total / (double)faces, record->pairs_a_face);
+    }
+    return true;
+}
+
+bool query_matches_peers(const char *name, const char *scene_name, const array *output) {
+    for (size_t i = 0; i < COUNT_OF(query_records); i++) {
+        if (strcmp(query_records[i].scene_name, scene_name) == 0) {
+            return matches_record(name, &query_records[i], output);
+        }
+    }
+    return true;
 }

@@ -4,9 +4,11 @@
 
 #include "workload.h"
 
+#define FOUR_DIGITS 2e-4
+
 typedef struct checksum {
     double found; // the share of queries with an answer
-    double mean;  // of those answers; 0 for occlusion
+    double mean;  // of their magnitudes; 0 for occlusion
 } checksum;
 
 // One answer from the host's copy: infinity for none, 0 for an occluded ray, NaN for poison.
@@ -20,5 +22,9 @@ bool checksums_agree(checksum a, checksum b, double tolerance);
 
 // Returns false for a scene that the peers were not run on.
 bool checksum_recorded(const workload *work, const char *scene_name, checksum *recorded);
+
+// Compares the first output of a query of queries/ with the peers' record, if there is one. Says on
+// standard error what is wrong.
+bool query_matches_peers(const char *name, const char *scene_name, const array *output);
 
 #endif

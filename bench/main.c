@@ -2,15 +2,17 @@
 #include "check.h"
 #include "options.h"
 #include "peers/embree.h"
+#include "queries/trial.h"
 #include "studies/study.h"
 #include "support.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static void print_row(const bench *self, const cell *result, double peer_ms) {
-    printf("%s\t%s\t%s\t%.4f\t", self->device.name, result->work->name, result->input->name,
-           result->ms);
+static void print_row(const bench *self, const char *name, const scene *input, double ms,
+                      double peer_ms) {
+    printf("%s\t%s\t%s\t%.4f\t", self->device.name, name, input->name, ms);
     if (peer_ms > 0) {
         printf("%.4f", peer_ms);
     }
@@ -18,7 +20,25 @@ static void print_row(const bench *self, const cell *result, double peer_ms) {
     fflush(stdout);
 }
 
-// Returns how many cells failed their check.
+// These return how many cells failed their check.
+static int run_queries(const bench *self, const scene *input) {
+    stage on = stage_create(input, &self->settings, self->context);
+    int failure_count = 0;
+    for (const query *asked = queries; asked->name; asked++) {
+        if (!options_choose(&self->settings, asked->name)) {
+            continue;
+        }
+        double ms = trial_ms(&on, asked);
+        if (isnan(ms)) {
+            failure_count++;
+        } else {
+            print_row(self, asked->name, input, ms, 0);
+        }
+    }
+    stage_destroy(&on);
+    return failure_count;
+}
+
 static int run_scene(const bench *self, const char *folder) {
     scene input = scene_read(folder, self->settings.context.device.kind);
 #ifdef BENCH_EMBREE
@@ -26,7 +46,7 @@ static int run_scene(const bench *self, const char *folder) {
 #endif
     int failure_count = 0;
     for (int i = 0; workloads[i].name; i++) {
-        if (!(self->settings.chosen >> i & 1)) {
+        if (!options_choose(&self->settings, workloads[i].name)) {
             continue;
         }
         workload work = workloads[i];
@@ -37,7 +57,7 @@ static int run_scene(const bench *self, const char *folder) {
 #ifdef BENCH_EMBREE
             peer_ms = input.device == BXW_DEVICE_CPU ? embree_best_ms(peer, &result) : 0;
 #endif
-            print_row(self, &result, peer_ms);
+            print_row(self, work.name, &input, result.ms, peer_ms);
         } else {
             failure_count++;
         }
@@ -46,6 +66,7 @@ static int run_scene(const bench *self, const char *folder) {
 #ifdef BENCH_EMBREE
     embree_destroy(peer);
 #endif
+    failure_count += run_queries(self, &input);
     scene_destroy(&input);
     return failure_count;
 }

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "queries/trial.h"
 #include "studies/study.h"
 #include "support.h"
 
@@ -13,10 +14,11 @@ static const char usage[] =
     "usage: boxwood_bench [OPTION...] SCENE_FOLDER...\n"
     "Times and checks each workload on each scene. bench/run.py generates the scenes.\n"
     "  --device cpu|cuda   default: cpu\n"
-    "  --workloads A,B     default: all\n"
+    "  --workloads A,B     default: all on a GPU; on the CPU, those that have a peer\n"
     "  --study NAME        in place of the workloads: choose, keys, many, huge, instance,\n"
-    "                      pairs or open. With no scene, it runs on a generated terrain\n"
+    "                      pairs, open or poses. With no scene, it runs on a generated terrain\n"
     "  --faces N           the size of that terrain\n"
+    "  --poses N           the most poses of the study poses; default: 100000\n"
     "  --runs N            at most this many timed runs a median; default: 9\n"
     "  --threads N         default: every core\n"
     "Build options, in place of each workload's own:\n"
@@ -29,8 +31,17 @@ static const char *device_name(int index) {
     return names[index];
 }
 
+static int workload_count(void) {
+    int count = 0;
+    while (workloads[count].name) {
+        count++;
+    }
+    return count;
+}
+
 static const char *workload_name(int index) {
-    return workloads[index].name;
+    const int count = workload_count();
+    return index < count ? workloads[index].name : queries[index - count].name;
 }
 
 static const char *study_name(int index) {
@@ -136,6 +147,7 @@ options options_parse(int argc, char **argv) {
         {"workloads", required_argument, NULL, 'w'},
         {"study", required_argument, NULL, 's'},
         {"faces", required_argument, NULL, 'f'},
+        {"poses", required_argument, NULL, 'p'},
         {"runs", required_argument, NULL, 'r'},
         {"threads", required_argument, NULL, 't'},
         {"quality", required_argument, NULL, 'q'},
@@ -152,7 +164,7 @@ options options_parse(int argc, char **argv) {
         {0},
     };
     options parsed = {
-        .context = bxw_context_defaults(), .chosen = UINT64_MAX, .run_count = MOST_RUNS};
+        .context = bxw_context_defaults(), .pose_count = 100000, .run_count = MOST_RUNS};
     for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         switch (key) {
         case 'd':
@@ -166,6 +178,9 @@ options options_parse(int argc, char **argv) {
             break;
         case 'f':
             parsed.face_count = parse_count(optarg, BXW_MAX_FACES);
+            break;
+        case 'p':
+            parsed.pose_count = parse_count(optarg, INT_MAX / 2);
             break;
         case 'r':
             parsed.run_count = parse_count(optarg, MOST_RUNS);
@@ -182,7 +197,16 @@ options options_parse(int argc, char **argv) {
         }
     }
     parsed.folders = argv + optind;
+    if (!parsed.chosen) {
+        parsed.chosen = parsed.context.device.kind == BXW_DEVICE_CPU
+                            ? ((uint64_t)1 << workload_count()) - 1
+                            : UINT64_MAX;
+    }
     return parsed;
+}
+
+bool options_choose(const options *settings, const char *name) {
+    return settings->chosen >> choose(name, workload_name) & 1;
 }
 
 // No workload sets the pairing or the builders' numbers, so those are the command line's alone.

@@ -8,9 +8,10 @@ struct study;
 
 typedef struct options {
     bxw_context_options context;
-    uint64_t chosen;           // bit i selects workloads[i]
+    uint64_t chosen;           // bit i selects name i of workloads[] and then queries[]
     const struct study *study; // runs in place of the workloads, unless NULL
     int64_t face_count;        // of a generated mesh; 0 leaves each study its own
+    int pose_count;            // the most in the study of poses
     int run_count;
     bxw_build_options overrides; // AUTO and 0 leave each workload its own
     bool overrides_quality;
@@ -18,6 +19,8 @@ typedef struct options {
 } options;
 
 options options_parse(int argc, char **argv);
+
+bool options_choose(const options *settings, const char *name);
 
 // The build options `own`, with those of the command line in their place.
 bxw_build_options with_overrides(bxw_build_options own, const options *settings);

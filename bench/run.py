@@ -30,9 +30,10 @@ STUDY_SCENES = {
     "instance": ["smaller"],
     "pairs": ["smaller"],
     "open": ["smaller"],
+    "poses": ["bunny", "gearbox", "dragon"],
 }
 # The timing program's other options change the trees, so their times are not the recorded cells.
-RECORDED_OPTIONS = {"--workloads", "--faces", "--runs", "--threads"}
+RECORDED_OPTIONS = {"--workloads", "--faces", "--poses", "--runs", "--threads"}
 NO_EMBREE = (
     "No CPU peer: only boxwood_bench_embree has one, and it is built where Embree 4 is found. "
     "Install Embree 4, or micromamba so that `make bench` can fetch it."
@@ -81,11 +82,11 @@ def time_rows(command: Sequence[str | Path]) -> tuple[list[Row], bool]:
     return rows, process.returncode == 0
 
 
-def report_workloads(device: str, rows: Sequence[Row], folder: Path | None) -> None:
+def report_workloads(program: Path, device: str, rows: Sequence[Row], folder: Path | None) -> None:
     cells = [Cell.parse(row) for row in rows]
     if device == "cuda":
         cells = results.with_recorded_peers(cells)
-    elif cells[0].peer_ms is None:
+    elif "embree" not in program.name:
         print(NO_EMBREE, file=sys.stderr)
     print(results.table(cells), end="\n\n", flush=True)
     if folder:
@@ -105,7 +106,7 @@ def run_device(device: str, arguments: argparse.Namespace, options: Sequence[str
     if rows and study:
         study_table.report(f"{study}-{device}", rows, folder)
     elif rows:
-        report_workloads(device, rows, folder)
+        report_workloads(arguments.program, device, rows, folder)
     return passed
 
 

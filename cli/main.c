@@ -1,4 +1,4 @@
-#include "buffer.h"
+#include "allocate.h"
 #include "commands/commands.h"
 #include "report.h"
 
@@ -7,20 +7,21 @@
 enum { EXIT_USAGE = 2 };
 
 static const command *const COMMANDS[] = {
-    &INFO_COMMAND,     &RENDER_COMMAND,  &RAYCAST_COMMAND,
-    &DISTANCE_COMMAND, &DEVICES_COMMAND, &DEMO_COMMAND,
+    &INFO_COMMAND,    &RENDER_COMMAND, &RAYCAST_COMMAND, &DISTANCE_COMMAND, &SDF_COMMAND,
+    &COLLIDE_COMMAND, &BUILD_COMMAND,  &DEVICES_COMMAND, &DEMO_COMMAND,
 };
 
 static void print_overview(FILE *stream) {
     fputs("Usage: boxwood COMMAND [OPTIONS] [FILES]\n\n"
-          "Ray and closest-point queries on a triangle mesh, on the GPU or the CPU.\n\n"
+          "Ray, distance and collision queries on triangle meshes, on the GPU or the CPU.\n\n"
           "Commands:\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         int width = fprintf(stream, "  %s%s", COMMANDS[i]->name, COMMANDS[i]->synopsis);
         fprintf(stream, "%*s%s\n", 27 - width, "", COMMANDS[i]->summary);
     }
-    fputs("\nMESH is a PLY file. A file named - is standard input.\n"
+    fputs("\nA mesh is PLY, OBJ, STL, OFF, glTF, any that assimp reads, or a saved tree.\n"
+          "A file named - is standard input.\n"
           "'boxwood COMMAND --help' lists a command's options, such as --device and -o.\n"
           "'boxwood --version' shows the version.\n",
           stream);
@@ -53,7 +54,7 @@ static int run(const command *chosen, int count, char **arguments) {
     }
     // The output opens first, so that a bad name does not show only after long work.
     output_file output;
-    bool ok = output_open(&output, options.output, options.operands) &&
+    bool ok = output_open(&output, options.output, options.inputs) &&
               output_close(&output, chosen->run(&options, &output));
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,12 +1,13 @@
 #include "options.h"
 
-#include "buffer.h"
-#include "io/number.h"
+#include "allocate.h"
+#include "files/number.h"
 #include "report.h"
 
 #include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 // An option with a short form has its letter as its key.
@@ -21,6 +22,15 @@ enum {
     KEY_SIZE,
     KEY_SAMPLES,
     KEY_UP,
+    KEY_TRANSFORM,
+    KEY_SIGNED, // The options of distances are from here on.
+    KEY_UNSIGNED,
+    KEY_SIGN,
+    KEY_MAX_DISTANCE,
+    KEY_RESOLUTION,
+    KEY_PADDING,
+    KEY_BAND,
+    KEY_SLICE,
     KEY_QUALITY, // The options of the build are from here on.
     KEY_BUILDER,
     KEY_LAYOUT,
@@ -64,9 +74,17 @@ static const char *up_name(int index) {
     return (const char *[]){"x", "y", "z", "-x", "-y", "-z", NULL}[index];
 }
 
+static const char *axis_name(int index) {
+    return index < 3 ? up_name(index) : NULL;
+}
+
+static const char *sign_name(int index) {
+    return (const char *[]){"auto", "winding", "side", NULL}[index];
+}
+
 typedef struct option_spec {
     int key;
-    unsigned group; // 0: every command
+    unsigned groups; // that take it; 0: every command
     const char *name;
     const char *value;    // how the help shows it; NULL for a flag or a choice
     choice_name *choices; // NULL unless it is a choice
@@ -75,13 +93,27 @@ typedef struct option_spec {
 
 static const option_spec SPECS[] = {
     {KEY_OUTPUT, 0, "output", "FILE", NULL, "write to FILE; - is standard output"},
-    {KEY_JSON, OPTIONS_INFO, "json", NULL, NULL, "write JSON"},
+    {KEY_JSON, OPTIONS_INFO | OPTIONS_COLLIDE, "json", NULL, NULL, "write JSON"},
     {KEY_COMPARE, OPTIONS_INFO, "compare", NULL, NULL, "time every kind of tree on this mesh"},
-    {KEY_EXPORT, OPTIONS_INFO, "export", NULL, table_name, "write that table of the tree as CSV"},
+    {KEY_EXPORT, OPTIONS_INFO, "export", NULL, table_name, "write that table of the tree"},
     {KEY_MODE, OPTIONS_PICTURE, "mode", NULL, mode_name, "what to show (default: ao)"},
     {KEY_SIZE, OPTIONS_PICTURE, "size", "WxH", NULL, "pixels; N is NxN (default: 800x600)"},
     {KEY_SAMPLES, OPTIONS_PICTURE, "samples", "N", NULL, "occlusion rays a pixel (default: 32)"},
     {KEY_UP, OPTIONS_PICTURE, "up", NULL, up_name, "the axis that points up (default: y)"},
+    {KEY_SIGNED, OPTIONS_DISTANCE, "signed", NULL, NULL, "negative inside, or behind a sheet"},
+    {KEY_UNSIGNED, OPTIONS_GRID, "unsigned", NULL, NULL, "distances without a sign"},
+    {KEY_SIGN, OPTIONS_DISTANCE | OPTIONS_GRID, "sign", NULL, sign_name,
+     "auto, the default, is side for a sheet and else winding"},
+    {KEY_MAX_DISTANCE, OPTIONS_DISTANCE, "max-distance", "D", NULL, "look no further than D"},
+    {KEY_TRANSFORM, OPTIONS_DISTANCE | OPTIONS_COLLIDE, "transform", "MATRIX", NULL,
+     "4x4 or 3x4, by rows: a file, or the numbers"},
+    {KEY_RESOLUTION, OPTIONS_GRID, "resolution", "N", NULL,
+     "cells along the longest side (default: 128)"},
+    {KEY_PADDING, OPTIONS_GRID, "padding", "X", NULL,
+     "a margin of X times the mesh's longest side (default: 0.1)"},
+    {KEY_BAND, OPTIONS_GRID, "band", "D", NULL, "clamp distances to D, which is much faster"},
+    {KEY_SLICE, OPTIONS_GRID, "slice", NULL, axis_name,
+     "the axis that the picture cuts (default: z)"},
     {KEY_DEVICE, OPTIONS_TREE, "device", DEVICE_CHOICES, NULL,
      "auto, the default, is a GPU if one is usable"},
     {KEY_QUALITY, OPTIONS_TREE, "quality", NULL, quality_name,
@@ -105,7 +137,7 @@ static const option_spec SPECS[] = {
 };
 
 static bool accepts(const command *chosen, const option_spec *spec) {
-    return !spec->group || (chosen->groups & spec->group);
+    return !spec->groups || (chosen->groups & spec->groups);
 }
 
 typedef struct value_text {
@@ -220,7 +252,43 @@ static bool apply_to_build(const option_spec *spec, const char *text, int choice
     return true;
 }
 
-static bool apply(const option_spec *spec, const char *text, command_options *options) {
+static bool parse_length(const option_spec *spec, const char *text, bool may_be_zero,
+                         double *length) {
+    return (number_parse(text, length) && isfinite(*length) &&
+            (may_be_zero ? *length >= 0 : *length > 0)) ||
+           FAIL("--%s cannot be \"%s\"; give a number %s", spec->name, text,
+                may_be_zero ? "from 0 up" : "above 0");
+}
+
+static bool apply_to_distances(const option_spec *spec, const char *text, int choice,
+                               command_options *options) {
+    switch (spec->key) {
+    case KEY_MAX_DISTANCE:
+        return parse_length(spec, text, true, &options->max_distance);
+    case KEY_PADDING:
+        return parse_length(spec, text, true, &options->grid.padding);
+    case KEY_BAND:
+        return parse_length(spec, text, false, &options->grid.band);
+    case KEY_RESOLUTION:
+        return is_integer(text, 1, MAX_RESOLUTION, &options->grid.resolution) ||
+               FAIL("--resolution cannot be \"%s\"; give 1 to %d", text, MAX_RESOLUTION);
+    case KEY_SLICE:
+        options->grid.slice_axis = choice;
+        break;
+    case KEY_UNSIGNED:
+        options->wants_unsigned = true;
+        break;
+    case KEY_SIGN:
+        options->sign = (sign_request)choice;
+        options->wants_signed = true;
+        break;
+    default:
+        options->wants_signed = true;
+    }
+    return true;
+}
+
+static bool apply(const option_spec *spec, char *text, command_options *options) {
     int choice = 0;
     while (spec->choices && strcmp(spec->choices(choice), text) != 0) {
         if (!spec->choices(++choice)) {
@@ -230,6 +298,9 @@ static bool apply(const option_spec *spec, const char *text, command_options *op
     if (spec->key >= KEY_QUALITY) {
         options->custom_build = true;
         return apply_to_build(spec, text, choice, &options->build);
+    }
+    if (spec->key >= KEY_SIGNED) {
+        return apply_to_distances(spec, text, choice, options);
     }
     switch (spec->key) {
     case KEY_DEVICE:
@@ -243,6 +314,9 @@ static bool apply(const option_spec *spec, const char *text, command_options *op
                FAIL("--samples cannot be \"%s\"; give 1 to %d", text, RENDER_MAX_SAMPLES);
     case KEY_OUTPUT:
         options->output = text;
+        break;
+    case KEY_TRANSFORM:
+        options->transform = text;
         break;
     case KEY_EXPORT:
         options->exports = true;
@@ -300,11 +374,19 @@ static bool take_operands(const command *chosen, int count, char **operands,
         return FAIL("too %s files; usage: boxwood %s%s",
                     count < chosen->min_operands ? "few" : "many", chosen->name, chosen->synopsis);
     }
-    if (count == 2 && strcmp(operands[0], "-") == 0 && strcmp(operands[1], "-") == 0) {
-        return FAIL("only one file can be standard input");
+    if (options->transform && count < 2) {
+        return FAIL("--transform moves the second file, but there is only one");
     }
     for (int i = 0; i < count; i++) {
-        options->operands[i] = operands[i];
+        options->operands[i] = options->inputs[i] = operands[i];
+    }
+    options->inputs[count] = options->transform;
+    int standard_count = 0;
+    for (char **input = options->inputs; *input; input++) {
+        standard_count += strcmp(*input, "-") == 0;
+    }
+    if (standard_count > 1) {
+        return FAIL("only one file can be standard input");
     }
     return options->output || !chosen->needs_output || FAIL("%s needs -o FILE", chosen->name);
 }
@@ -315,6 +397,8 @@ bool options_parse(const command *chosen, int count, char **arguments, command_o
         .device = {.automatic = true},
         .build = bxw_build_defaults(),
         .render = {.mode = RENDER_AO, .width = 800, .height = 600, .samples = 32, .up = UP_Y},
+        .grid = {.resolution = 128, .padding = 0.1, .slice_axis = 2},
+        .max_distance = INFINITY,
     };
     struct option accepted[COUNT_OF(SPECS) + 1] = {0};
     struct option *next = accepted;
@@ -338,7 +422,10 @@ bool options_parse(const command *chosen, int count, char **arguments, command_o
         }
     }
     if (options->exports && (options->json || options->compare)) {
-        return FAIL("--export writes CSV, so it goes with neither --json nor --compare");
+        return FAIL("--export writes a table, so it goes with neither --json nor --compare");
+    }
+    if (options->wants_signed && options->wants_unsigned) {
+        return FAIL("give --sign or --unsigned, not both");
     }
     return options->help || options->version ||
            (take_operands(chosen, count - optind, arguments + optind, options) &&

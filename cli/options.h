@@ -3,21 +3,35 @@
 #define CLI_OPTIONS_H
 
 #include "device.h"
+#include "distance/sign.h"
 #include "io/output.h"
 #include "picture/render.h"
 
-enum { MAX_OPERANDS = 2 };
+enum { MAX_OPERANDS = 2, MAX_RESOLUTION = 4096 };
 
 typedef enum export_table { TABLE_NODES, TABLE_ORDER } export_table;
 
+typedef struct grid_options {
+    int resolution; // cells along the longest side
+    double padding; // on each side, as a share of the mesh's longest
+    double band;    // 0: none
+    int slice_axis;
+} grid_options;
+
 typedef struct command_options {
-    char *operands[MAX_OPERANDS + 1]; // the input files, then NULL
+    char *operands[MAX_OPERANDS + 1]; // the files after the command, then NULL
+    char *inputs[MAX_OPERANDS + 2];   // those and the transform, then NULL
     const char *output;
+    char *transform; // a file, or numbers; NULL for none
     device_request device;
     bxw_build_options build;
     bool custom_build; // some option of the build was given
     render_options render;
+    grid_options grid;
+    sign_request sign;
+    double max_distance;
     export_table table; // if it exports
+    bool wants_signed, wants_unsigned;
     bool json, compare, exports, help, version;
 } command_options;
 
@@ -26,6 +40,9 @@ typedef enum option_group {
     OPTIONS_TREE = 1,
     OPTIONS_PICTURE = 2,
     OPTIONS_INFO = 4,
+    OPTIONS_DISTANCE = 8,
+    OPTIONS_GRID = 16,
+    OPTIONS_COLLIDE = 32,
 } option_group;
 
 typedef struct command {

@@ -3,6 +3,7 @@
 #define BOXWOOD_BACKEND_H
 
 #include "build/job.h"
+#include "query/kernels.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -10,9 +11,6 @@ extern "C" {
 
 // One public call: where it runs, how it stands, and the scratch memory that it will give back.
 typedef struct bxw_call bxw_call;
-
-struct bxw_ray_job;
-struct bxw_point_job;
 
 typedef struct bxw_backend {
     size_t state_bytes;
@@ -28,7 +26,14 @@ typedef struct bxw_backend {
     bool (*check_memory)(bxw_call *call, const char *name, const void *pointer, bxw_memory memory);
     // In any direction, in the order of the stream.
     bool (*copy)(bxw_call *call, void *target, const void *source, size_t bytes);
+    // Sets bytes of the device's memory, likewise.
+    bool (*clear)(bxw_call *call, void *target, uint8_t byte, size_t bytes);
     bool (*wait)(bxw_call *call);
+    bool (*wait_device)(bxw_call *call);
+    // Empties the cache of the back end's own allocator.
+    bool (*trim)(bxw_call *call);
+    // Whether work goes into a CUDA graph, and cannot be waited for.
+    bool (*is_capturing)(const bxw_context *context);
 
     // The most threads or blocks that use the team's scratch in a job of `count` items.
     uint32_t (*team_parts)(const bxw_context *context, uint32_t count);
@@ -36,8 +41,7 @@ typedef struct bxw_backend {
     // Each mesh gets a team of one part.
     bool (*build_many)(bxw_call *call, const bxw_many_job *many);
 
-    bool (*rays)(bxw_call *call, const struct bxw_ray_job *job);
-    bool (*points)(bxw_call *call, const struct bxw_point_job *job);
+    bool (*run)(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count);
 } bxw_backend;
 
 extern const bxw_backend bxw_cpu_backend;
@@ -56,6 +60,9 @@ struct bxw_context {
     void *state;     // the back end's
     bxw_block block; // holds the context and the state
     int references;
+    bxw_context *owner; // of the state, if it is shared
+    bxw_stop_hook *stop_hook;
+    void *stop_user;
 };
 
 enum { BXW_CALL_BLOCKS = 32 };
@@ -65,6 +72,7 @@ struct bxw_call {
     bxw_error *error;
     bxw_status status;
     bool entered;
+    bool stoppable;             // giving up would harm no tree
     int outer_device;           // the back end's
     uintptr_t checked_pages[2]; // likewise
     int block_count;
@@ -74,6 +82,9 @@ struct bxw_call {
 // Records the call's first failure. Returns false.
 bool bxw_fail(bxw_call *call, bxw_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// Whether the call still stands, after asking the stop hook.
+bool bxw_call_goes_on(bxw_call *call);
 
 // On a CPU context, device memory is host memory.
 bool bxw_allocate(bxw_call *call, bxw_block *block, bxw_memory memory, size_t bytes);

@@ -1,5 +1,15 @@
 add_subdirectory(cli)
 
+find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME install COMMAND ${Python3_EXECUTABLE} -B -m unittest test_install
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/install)
+  set_property(TEST install PROPERTY ENVIRONMENT CMAKE=${CMAKE_COMMAND} BUILD=${PROJECT_BINARY_DIR})
+  if(BOXWOOD_HAS_CUDA)
+    set_property(TEST install APPEND PROPERTY ENVIRONMENT CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
+  endif()
+endif()
+
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(CMOCKA_LIBRARY cmocka)
 if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
@@ -7,7 +17,13 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
   return()
 endif()
 
+add_executable(boxwood_cgroup_tests cgroup.c ${PROJECT_SOURCE_DIR}/src/cgroup.c)
+target_include_directories(boxwood_cgroup_tests PRIVATE ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(boxwood_cgroup_tests PRIVATE boxwood_options ${CMOCKA_LIBRARY})
+add_test(NAME cgroup COMMAND boxwood_cgroup_tests)
+
 enable_language(CXX)
+include(samples.cmake)
 add_subdirectory(emulator)
 
 # A user's code, which gets none of the library's floating-point flags.
@@ -24,16 +40,18 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 boxwood_user_code(probes_in_cpp loop.cpp)
 
-set(groups accuracy allocators arrays bounds boxes building compact degenerate devices errors
-  inspection joined leaving many one_answer options overlap pairing points quality rays rebuild refit
-  scene_upkeep scenes sensors shapes single threads)
-list(TRANSFORM groups REPLACE ".+" "library/\\0.c" OUTPUT_VARIABLE group_sources)
-add_library(boxwood_suite OBJECT ${group_sources}
-  support/array.c support/batch.c support/calls.c support/export.c support/ledger.c
-  support/main.c support/mesh.c support/mesh_kinds.c support/model.c support/model_reference.c
-  support/placed_faces.c support/pose.c support/probes.c support/random.c support/reference.c
-  support/sensors.c support/suite.c)
+# Each file of library/ is a group of tests. Those of library/cuda/ need the real toolkit.
+file(GLOB group_sources CONFIGURE_DEPENDS library/*.c)
+file(GLOB cuda_group_sources CONFIGURE_DEPENDS library/cuda/*.c)
+list(TRANSFORM group_sources REPLACE ".*/(.+)\\.c" "\\1" OUTPUT_VARIABLE groups)
+list(TRANSFORM cuda_group_sources REPLACE ".*/(.+)\\.c" "\\1" OUTPUT_VARIABLE cuda_groups)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/gpu(_absent)?\\.c$")
+add_library(boxwood_suite OBJECT ${group_sources} ${support_sources})
 target_include_directories(boxwood_suite PUBLIC support ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+set_source_files_properties(library/samples.c PROPERTIES COMPILE_OPTIONS -Og) # for a short build
+set_source_files_properties(library/saved_files.c PROPERTIES
+  COMPILE_DEFINITIONS "DATA_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
 target_link_libraries(boxwood_suite PUBLIC probes_in_c probes_with_fma probes_in_cpp
   ${CMOCKA_LIBRARY} Threads::Threads m)
 
@@ -44,10 +62,10 @@ add_executable(boxwood_tests)
 target_link_libraries(boxwood_tests PRIVATE boxwood_suite boxwood::static)
 if(BOXWOOD_HAS_CUDA)
   boxwood_user_code(kernels kernels.cu)
-  target_sources(boxwood_tests PRIVATE library/nvrtc.c library/streams.c support/gpu.c)
+  target_sources(boxwood_tests PRIVATE ${cuda_group_sources} support/gpu.c)
   target_link_libraries(boxwood_tests PRIVATE kernels CUDA::cudart_static ${CMAKE_DL_LIBS})
   # NVRTC is loaded when its test runs, and reads the headers from the source tree.
-  set_source_files_properties(library/nvrtc.c PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(library/cuda/nvrtc.c PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";TOOLKIT_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
   add_test(NAME cpu.nvrtc COMMAND boxwood_tests cpu nvrtc/*)
 else()
@@ -58,7 +76,7 @@ foreach(group IN LISTS groups)
   add_test(NAME cpu.${group} COMMAND boxwood_tests cpu ${group}/*)
   add_test(NAME emulated.${group} COMMAND boxwood_tests_emulated cuda --small ${group}/*)
 endforeach()
-foreach(group IN LISTS groups ITEMS nvrtc streams)
+foreach(group IN LISTS groups cuda_groups)
   add_test(NAME cuda.${group} COMMAND boxwood_tests cuda ${group}/*)
   set_tests_properties(cuda.${group} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

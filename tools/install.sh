@@ -23,8 +23,10 @@ have_package() {
     g++) have c++ ;;
     libc6-dev) have_header stdio.h ;;
     libpng-dev) have_header png.h ;;
+    libassimp-dev) have_header assimp/cimport.h ;;
     libcmocka-dev) have_header cmocka.h ;;
     python3-venv) have_module ensurepip ;;
+    python3-dev) have python3-config ;;
     *) have "$1" ;;
     esac
 }
@@ -88,9 +90,26 @@ want_embree() {
     fi
 }
 
+# The interpreter that builds and tests the package. PyPI's PyTorch brings gigabytes of CUDA, so
+# without micromamba the tests of PyTorch and JAX are shown as skipped.
+need_python() {
+    local python=$deps/python/bin/python
+    if [[ ! -x $python ]] && have micromamba; then
+        echo "Installing Python with PyTorch and JAX for the CPU in .deps/"
+        micromamba create --quiet --yes --prefix "$deps/python" --override-channels \
+            --channel conda-forge python=3.12 pip pytorch-cpu jax 'jaxlib=*=cpu*'
+    elif [[ ! -x $python ]]; then
+        need_packages python3 python3-venv python3-dev
+        python3 -m venv --upgrade-deps "$deps/python"
+    fi
+    "$python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore \
+        'nanobind>=3.1,<4' 'scikit-build-core>=1.2,<2' numpy pytest trimesh
+}
+
 need_test_tools() {
-    need_build_tools libpng-dev libcmocka-dev python3
+    need_build_tools libpng-dev libassimp-dev libcmocka-dev pkg-config python3
     need_nvcc
+    need_python
 }
 
 need_formatters() {
@@ -100,7 +119,7 @@ need_formatters() {
 
 case ${1:-} in
 demo)
-    need_build_tools libpng-dev
+    need_build_tools libpng-dev libassimp-dev
     want_nvcc_for_gpu
     ;;
 test) need_test_tools ;;
@@ -109,6 +128,12 @@ bench)
     have_module numpy || need_wheels numpy
     want_nvcc_for_gpu
     want_embree
+    ;;
+wheel)
+    need_build_tools libassimp-dev
+    need_nvcc
+    need_python
+    need_wheels auditwheel patchelf
     ;;
 format) need_formatters ;;
 lint)
@@ -121,7 +146,7 @@ lint)
     want_embree
     ;;
 *)
-    echo "usage: $0 demo|test|bench|format|lint" >&2
+    echo "usage: $0 demo|test|bench|wheel|format|lint" >&2
     exit 2
     ;;
 esac

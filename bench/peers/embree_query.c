@@ -13,7 +13,7 @@
 #include <pmmintrin.h>
 #endif
 
-enum { PACKET = 16, RAY_BLOCK = 256, POINT_BLOCK = 16, PROBE_STRIDE = 509, SAMPLE_MS = 40 };
+enum { RAY_BLOCK = 256, POINT_BLOCK = 16, PROBE_STRIDE = 509, SAMPLE_MS = 40 };
 // Embree's rays are not all watertight, and a sample is small.
 static const double TOLERANCE = 0.01;
 
@@ -22,7 +22,7 @@ typedef struct batch {
     RTCScene tree;
     const cell *ours;
     int thread_count;
-    bool packets;
+    int packet; // rays in one call
     int64_t block, stride, first_block;
     atomic_int_fast64_t next_block;
     array answers; // float32, in the form of answer_at
@@ -58,38 +58,43 @@ static void trace_ray(const batch *self, int64_t index) {
     store(self, index, query.ray.tfar);
 }
 
-static void trace_packet(const batch *self, int64_t first) {
-    struct RTCRayHit16 query;
-    query.ray = (struct RTCRay16){0};
-    _Alignas(64) int active[PACKET];
-    for (int lane = 0; lane < PACKET; lane++) {
-        const float *row = query_at(self, first + lane);
-        query.ray.org_x[lane] = row[0];
-        query.ray.org_y[lane] = row[1];
-        query.ray.org_z[lane] = row[2];
-        query.ray.dir_x[lane] = row[3];
-        query.ray.dir_y[lane] = row[4];
-        query.ray.dir_z[lane] = row[5];
-        query.ray.tfar[lane] = INFINITY;
-        query.ray.mask[lane] = ~0U;
-        query.hit.geomID[lane] = RTC_INVALID_GEOMETRY_ID;
-        active[lane] = -1;
+#define DEFINE_TRACE_PACKET(size)                                                                  \
+    static void trace_packet##size(const batch *self, int64_t first) {                             \
+        struct RTCRayHit##size query;                                                              \
+        query.ray = (struct RTCRay##size){0};                                                      \
+        _Alignas(64) int active[size];                                                             \
+        for (int lane = 0; lane < (size); lane++) {                                                \
+            const float *row = query_at(self, first + lane);                                       \
+            query.ray.org_x[lane] = row[0];                                                        \
+            query.ray.org_y[lane] = row[1];                                                        \
+            query.ray.org_z[lane] = row[2];                                                        \
+            query.ray.dir_x[lane] = row[3];                                                        \
+            query.ray.dir_y[lane] = row[4];                                                        \
+            query.ray.dir_z[lane] = row[5];                                                        \
+            query.ray.tfar[lane] = INFINITY;                                                       \
+            query.ray.mask[lane] = ~0U;                                                            \
+            query.hit.geomID[lane] = RTC_INVALID_GEOMETRY_ID;                                      \
+            active[lane] = -1;                                                                     \
+        }                                                                                          \
+        if (self->ours->work->query == QUERY_OCCLUDED) {                                           \
+            struct RTCOccludedArguments arguments;                                                 \
+            rtcInitOccludedArguments(&arguments);                                                  \
+            arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;                                         \
+            rtcOccluded##size(active, self->tree, &query.ray, &arguments);                         \
+        } else {                                                                                   \
+            struct RTCIntersectArguments arguments;                                                \
+            rtcInitIntersectArguments(&arguments);                                                 \
+            arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;                                         \
+            rtcIntersect##size(active, self->tree, &query, &arguments);                            \
+        }                                                                                          \
+        for (int lane = 0; lane < (size); lane++) {                                                \
+            store(self, first + lane, query.ray.tfar[lane]);                                       \
+        }                                                                                          \
     }
-    if (self->ours->work->query == QUERY_OCCLUDED) {
-        struct RTCOccludedArguments arguments;
-        rtcInitOccludedArguments(&arguments);
-        arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-        rtcOccluded16(active, self->tree, &query.ray, &arguments);
-    } else {
-        struct RTCIntersectArguments arguments;
-        rtcInitIntersectArguments(&arguments);
-        arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-        rtcIntersect16(active, self->tree, &query, &arguments);
-    }
-    for (int lane = 0; lane < PACKET; lane++) {
-        store(self, first + lane, query.ray.tfar[lane]);
-    }
-}
+
+// The fastest is that of the vector width.
+DEFINE_TRACE_PACKET(8)
+DEFINE_TRACE_PACKET(16)
 
 static bool shrink_to_triangle(struct RTCPointQueryFunctionArguments *arguments) {
     const scene *input = arguments->userPtr;
@@ -131,12 +136,11 @@ static void *answer_blocks(void *state) {
         if (block >= block_count(self)) {
             return NULL;
         }
-        int64_t step = self->packets ? PACKET : 1;
-        for (int64_t i = block * self->block; i < (block + 1) * self->block; i += step) {
+        for (int64_t i = block * self->block; i < (block + 1) * self->block; i += self->packet) {
             if (self->ours->work->query == QUERY_CLOSEST) {
                 find_closest(self, i);
-            } else if (self->packets) {
-                trace_packet(self, i);
+            } else if (self->packet > 1) {
+                (self->packet == 8 ? trace_packet8 : trace_packet16)(self, i);
             } else {
                 trace_ray(self, i);
             }
@@ -195,11 +199,11 @@ double embree_query_ms(RTCScene tree, const cell *ours, int thread_count) {
     batch self = {.tree = tree,
                   .ours = ours,
                   .thread_count = thread_count,
+                  .packet = 1,
                   .block = rays ? RAY_BLOCK : POINT_BLOCK,
                   .answers = array_create(ours->answers.row_count, 1, BXW_FLOAT32, BXW_DEVICE_CPU)};
     double ms = sampled_ms(&self);
-    if (rays) {
-        self.packets = true;
+    for (self.packet = 8; rays && self.packet <= 16; self.packet *= 2) {
         ms = fmin(ms, sampled_ms(&self));
     }
     array_destroy(&self.answers);

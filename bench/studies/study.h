@@ -19,7 +19,7 @@ typedef struct study {
 } study;
 
 extern const study CHOOSE_STUDY, KEYS_STUDY, MANY_STUDY, HUGE_STUDY, INSTANCE_STUDY, PAIRS_STUDY,
-    OPEN_STUDY;
+    OPEN_STUDY, POSES_STUDY;
 
 // Ends with NULL.
 extern const study *const studies[];

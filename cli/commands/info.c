@@ -21,8 +21,8 @@ const command INFO_COMMAND = {
     .synopsis = " MESH",
     .summary = "Describe a mesh and its tree, or compare trees",
     .details =
-        "Shows the mesh's counts and bounds; the tree's size, levels and SAH cost; the time\n"
-        "of each phase of its build; and whether it is valid.\n",
+        "Shows the mesh's counts, bounds and defects; the tree's size, levels and SAH cost;\n"
+        "the time of each phase of its build; and whether it is valid.\n",
     .min_operands = 1,
     .max_operands = 1,
     .groups = OPTIONS_TREE | OPTIONS_INFO,

@@ -92,7 +92,8 @@ static bool prepare_mesh(mesh_scene *scene, const command_options *options) {
     const char *path = options->operands[0];
     triangle_mesh *mesh = &scene->mesh;
     double start = now();
-    if (!(path ? mesh_load(mesh, path) : mesh_make_knot(mesh, KNOT_RINGS, KNOT_SIDES)) ||
+    if (!(path ? scene_read(scene, path) && scene_unpack(scene)
+               : mesh_make_knot(mesh, KNOT_RINGS, KNOT_SIDES)) ||
         !mesh_normalize(mesh)) {
         return false;
     }

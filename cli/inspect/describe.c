@@ -12,6 +12,15 @@ static void put_mesh(record *out, const triangle_mesh *mesh, const bxw_tree_info
     record_numbers(out, "upper", has_bounds ? tree->upper : NULL, 3);
 }
 
+static void put_defects(record *out, const bxw_mesh_report *defects) {
+    record_number(out, "edges", (double)defects->edge_count);
+    record_number(out, "open_edges", (double)defects->open_edge_count);
+    record_number(out, "branched_edges", (double)defects->branched_edge_count);
+    record_number(out, "flipped_faces", (double)defects->flipped_face_count);
+    record_number(out, "zero_area_faces", (double)defects->zero_area_face_count);
+    record_flag(out, "closed", is_closed(defects));
+}
+
 static void put_tree(record *out, const bxw_tree_info *tree) {
     record_string(out, "device", device_name(tree->device).text);
     record_string(out, "builder", bxw_builder_name(tree->builder));
@@ -40,8 +49,9 @@ static void put_levels(record *out, const bxw_tree_info *tree) {
 }
 
 static void put_times(record *out, const mesh_scene *scene, const bxw_tree_info *tree) {
-    record_number(out, "build_ms", three_decimals(1e3 * scene->build_seconds));
-    for (bxw_phase phase = 0; phase < BXW_PHASE_COUNT; phase++) {
+    record_number(out, scene->is_saved ? "load_ms" : "build_ms",
+                  three_decimals(1e3 * scene->build_seconds));
+    for (bxw_phase phase = 0; !scene->is_saved && phase < BXW_PHASE_COUNT; phase++) {
         char key[32];
         snprintf(key, sizeof key, "%s_ms", bxw_phase_name(phase));
         record_number(out, key, three_decimals(tree->phase_ms[phase]));
@@ -52,7 +62,10 @@ bool inspect_describe(mesh_scene *scene, const command_options *options, output_
     bxw_build_options timed = options->build;
     timed.timed = true;
     bxw_tree_info tree;
-    if (!scene_build_warm(scene, &timed) || !scene_describe(scene, &tree)) {
+    bxw_mesh_report defects;
+    bool keeps_tree = scene->is_saved && !options->custom_build;
+    if (!(keeps_tree || scene_build_warm(scene, &timed)) || !scene_describe(scene, &tree) ||
+        !scene_report(scene, &defects)) {
         return false;
     }
     bxw_error error;
@@ -61,6 +74,7 @@ bool inspect_describe(mesh_scene *scene, const command_options *options, output_
         record out = {.stream = output->stream, .json = options->json};
         record_open(&out, NULL, '{');
         put_mesh(&out, &scene->mesh, &tree);
+        put_defects(&out, &defects);
         put_tree(&out, &tree);
         put_levels(&out, &tree);
         put_times(&out, scene, &tree);

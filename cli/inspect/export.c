@@ -1,38 +1,39 @@
 #include "inspect/inspect.h"
-#include "io/csv.h"
+#include "io/table.h"
 
 #include <stdlib.h>
 
 static bool write_nodes(output_file *output, const bxw_tree_arrays *tree) {
-    fputs("parent,first_child,child_count,first_place,triangle_count,joined_area,"
-          "lower_x,lower_y,lower_z,upper_x,upper_y,upper_z\n",
-          output->stream);
-    bool ok = true;
+    table_writer table;
+    bool ok = table_begin(&table, output,
+                          "parent,first_child,child_count,first_place,triangle_count,joined_area,"
+                          "lower_x,lower_y,lower_z,upper_x,upper_y,upper_z");
     for (int64_t i = 0; ok && i < tree->row_capacity; i++) {
         double row[12] = {
             (double)tree->parents[i],   (double)tree->children[i][0], (double)tree->children[i][1],
             (double)tree->ranges[i][0], (double)tree->ranges[i][1],   tree->joined_areas[i],
         };
         memcpy(row + 6, tree->boxes[i], sizeof tree->boxes[i]);
-        ok = csv_write(output, row, 1, COUNT_OF(row));
+        ok = table_write(&table, row, 1);
     }
-    return ok;
+    return ok && table_finish(&table);
 }
 
 static bool write_order(output_file *output, const bxw_tree_arrays *tree,
                         const triangle_mesh *mesh) {
-    fputs("triangle,face\n", output->stream);
-    bool ok = true;
+    table_writer table;
+    bool ok = table_begin(&table, output, "triangle,face");
     for (int64_t i = 0; ok && i < tree->face_capacity; i++) {
         double row[] = {(double)tree->faces[i], (double)mesh_file_face(mesh, tree->faces[i])};
-        ok = csv_write(output, row, 1, COUNT_OF(row));
+        ok = table_write(&table, row, 1);
     }
-    return ok;
+    return ok && table_finish(&table);
 }
 
 bool inspect_export(mesh_scene *scene, const command_options *options, output_file *output) {
     bxw_tree_info info;
-    if (!scene_build(scene, &options->build) || !scene_describe(scene, &info)) {
+    if (!scene_prepare(scene, &options->build, options->custom_build) ||
+        !scene_describe(scene, &info)) {
         return false;
     }
     size_t row_count = (size_t)(info.node_count + info.leaf_count);

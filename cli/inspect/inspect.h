@@ -1,4 +1,4 @@
-// The three things that `info` can write. Each takes a scene with its mesh, and builds the trees.
+// The three things that `info` can write. Each takes an open scene, and builds the trees.
 #ifndef CLI_INSPECT_INSPECT_H
 #define CLI_INSPECT_INSPECT_H
 
@@ -10,7 +10,7 @@ bool inspect_describe(mesh_scene *scene, const command_options *options, output_
 // Every kind of tree, with its build time, size and query speed.
 bool inspect_compare(mesh_scene *scene, const command_options *options, output_file *output);
 
-// The tree's nodes, or its order of triangles, as CSV.
+// The tree's nodes, or its order of triangles, as a table.
 bool inspect_export(mesh_scene *scene, const command_options *options, output_file *output);
 
 #endif

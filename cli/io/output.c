@@ -1,20 +1,23 @@
 #include "io/output.h"
 
-#include "buffer.h"
+#include "allocate.h"
 #include "report.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// Global, for the signal handler.
-static char temporary_path[PATH_MAX + sizeof ".XXXXXX"];
+// Global, for the signal handler. An empty one is free.
+static char temporary_paths[MAX_OPEN_OUTPUTS][PATH_MAX + sizeof ".XXXXXX"];
 
 static void discard_and_die(int signal_number) {
-    unlink(temporary_path);
+    for (int i = 0; i < MAX_OPEN_OUTPUTS; i++) {
+        unlink(temporary_paths[i]);
+    }
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
@@ -29,7 +32,7 @@ static void discard_on_signals(void) {
     }
 }
 
-static bool cannot_write(const output_file *output) {
+bool output_fail(const output_file *output) {
     return FAIL("cannot write %s: %s", output->name, strerror(errno));
 }
 
@@ -41,30 +44,37 @@ static bool is_same_file(const struct stat *file, const char *path, int descript
 }
 
 static bool open_temporary(output_file *output, mode_t mode) {
-    snprintf(temporary_path, sizeof temporary_path, "%s.XXXXXX", output->target);
+    int slot = 0;
+    while (slot < MAX_OPEN_OUTPUTS - 1 && *temporary_paths[slot]) {
+        slot++;
+    }
+    output->temporary = temporary_paths[slot];
+    output->is_file = true;
+    snprintf(output->temporary, sizeof temporary_paths[slot], "%s.XXXXXX", output->target);
     discard_on_signals();
-    int descriptor = mkstemp(temporary_path);
+    int descriptor = mkstemp(output->temporary);
     if (descriptor < 0) {
-        return cannot_write(output);
+        return output_fail(output);
     }
     fchmod(descriptor, mode); // Some file systems have no modes, which is no reason to stop.
-    output->stream = fdopen(descriptor, "wb");
+    output->stream = fdopen(descriptor, "w+b");
     if (!output->stream) {
-        cannot_write(output);
+        output_fail(output);
         close(descriptor);
-        unlink(temporary_path);
+        unlink(output->temporary);
     }
     return output->stream != NULL;
 }
 
 static bool open_in_place(output_file *output) {
-    output->stream = fopen(output->name, "wb");
-    return output->stream || cannot_write(output);
+    output->stream = fopen(output->name, output->is_file ? "w+b" : "wb");
+    return output->stream || output_fail(output);
 }
 
 static bool open_new(output_file *output) {
     struct stat link;
     if (lstat(output->name, &link) == 0 || errno != ENOENT || !*output->name) {
+        output->is_file = true;
         return open_in_place(output); // A link to nothing yet, or a name that fopen explains.
     }
     snprintf(output->target, sizeof output->target, "%s", output->name);
@@ -82,7 +92,7 @@ bool output_open(output_file *output, const char *path, char *const *inputs) {
     *output = (output_file){.name = standard ? "standard output" : path};
     struct stat file;
     if ((standard ? fstat(STDOUT_FILENO, &file) : stat(path, &file)) != 0) {
-        return standard ? cannot_write(output) : open_new(output);
+        return standard ? output_fail(output) : open_new(output);
     }
     for (; S_ISREG(file.st_mode) && *inputs; inputs++) {
         if (is_same_file(&file, *inputs, STDIN_FILENO)) {
@@ -98,24 +108,47 @@ bool output_open(output_file *output, const char *path, char *const *inputs) {
     }
     // Renaming would replace a read-only file, and a link in place of the file that it names.
     if (access(path, W_OK) != 0 || !realpath(path, output->target)) {
-        return cannot_write(output);
+        return output_fail(output);
     }
     return open_temporary(output, file.st_mode & 0777);
 }
 
+bool output_has_suffix(const output_file *output, const char *suffix) {
+    const char *own = strrchr(output->name, '.');
+    return own && strcasecmp(own, suffix) == 0;
+}
+
 bool output_write(output_file *output, const void *data, size_t bytes) {
-    return fwrite(data, 1, bytes, output->stream) == bytes || cannot_write(output);
+    return fwrite(data, 1, bytes, output->stream) == bytes || output_fail(output);
+}
+
+bool output_require_file(const output_file *output) {
+    return output->is_file ||
+           FAIL("cannot write %s: this format needs a regular file, not a pipe or a device",
+                output->name);
+}
+
+bool output_seek(output_file *output, off_t offset, int origin) {
+    return fseeko(output->stream, offset, origin) == 0 || output_fail(output);
+}
+
+bool output_flush(output_file *output) {
+    return (fflush(output->stream) == 0 && !ferror(output->stream)) || output_fail(output);
 }
 
 bool output_close(output_file *output, bool complete) {
-    bool written = !ferror(output->stream);
+    // A file reaches the disk before it takes the place of the old one.
+    bool written = !ferror(output->stream) &&
+                   (!complete || !output->temporary ||
+                    (fflush(output->stream) == 0 && fsync(fileno(output->stream)) == 0));
     written = fclose(output->stream) == 0 && written;
-    bool kept = complete && (written || cannot_write(output));
-    if (*output->target) {
-        kept = kept && (rename(temporary_path, output->target) == 0 || cannot_write(output));
+    bool kept = complete && (written || output_fail(output));
+    if (output->temporary) {
+        kept = kept && (rename(output->temporary, output->target) == 0 || output_fail(output));
         if (!kept) {
-            unlink(temporary_path);
+            unlink(output->temporary);
         }
+        *output->temporary = '\0';
     }
     return kept;
 }

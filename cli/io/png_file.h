@@ -5,6 +5,12 @@
 
 #include <stdint.h>
 
+#ifdef BOXWOOD_HAS_PNG
+#define PNG_FILE_AVAILABLE true
+#else
+#define PNG_FILE_AVAILABLE false
+#endif
+
 // Fails, with the remedy, in a build without libpng.
 bool png_file_supported(void);
 

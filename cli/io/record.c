@@ -1,6 +1,6 @@
 #include "io/record.h"
 
-#include "io/number.h"
+#include "files/number.h"
 
 #include <math.h>
 

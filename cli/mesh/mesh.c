@@ -1,21 +1,6 @@
 #include "mesh/mesh.h"
 
-#include "mesh/triangulate.h"
-
 #include <math.h>
-#include <stdlib.h>
-
-void polygon_mesh_free(polygon_mesh *polygons) {
-    free(polygons->vertices.data);
-    free(polygons->corners.data);
-    free(polygons->face_sizes.data);
-}
-
-void mesh_free(triangle_mesh *mesh) {
-    free(mesh->vertices);
-    free(mesh->indices);
-    free(mesh->faces);
-}
 
 bxw_geometry mesh_geometry(const triangle_mesh *mesh) {
     return (bxw_geometry){
@@ -24,34 +9,6 @@ bxw_geometry mesh_geometry(const triangle_mesh *mesh) {
         .indices = bxw_host_view(mesh->indices, BXW_UINT32, 3),
         .face_count = mesh->triangle_count,
     };
-}
-
-static void *take_data(byte_buffer *buffer) {
-    void *data = buffer->data;
-    *buffer = (byte_buffer){0};
-    return data;
-}
-
-static bool split_faces(triangle_mesh *mesh, const polygon_mesh *polygons) {
-    mesh->indices = allocate((size_t)mesh->triangle_count, sizeof(uint32_t[3]));
-    mesh->faces = allocate((size_t)mesh->triangle_count, sizeof(uint32_t));
-    const uint32_t *sizes = polygons->face_sizes.data;
-    const uint32_t *corners = polygons->corners.data;
-    byte_buffer scratch = {0};
-    size_t triangle = 0;
-    bool ok = mesh->indices && mesh->faces;
-    for (int64_t face = 0; ok && face < mesh->face_count; face++) {
-        if (sizes[face] >= 3) {
-            ok = triangulate(mesh->vertices, corners, sizes[face], mesh->indices + (3 * triangle),
-                             &scratch);
-        }
-        for (uint32_t corner = 2; corner < sizes[face]; corner++) {
-            mesh->faces[triangle++] = (uint32_t)face;
-        }
-        corners += sizes[face];
-    }
-    free(scratch.data);
-    return ok;
 }
 
 double mesh_coordinate(const triangle_mesh *mesh, int64_t vertex, int axis) {
@@ -70,7 +27,7 @@ static bool convert_to_float32(triangle_mesh *mesh, const double origin[3], doub
     for (int64_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         for (int axis = 0; axis < 3; axis++) {
             double value = (mesh_coordinate(mesh, vertex, axis) - origin[axis]) / unit;
-            vertices[(3 * vertex) + axis] = !keep || keep[vertex] ? (float)value : NAN;
+            vertices[(3 * vertex) + axis] = keep[vertex] ? (float)value : NAN;
         }
     }
     free(mesh->vertices);
@@ -79,25 +36,19 @@ static bool convert_to_float32(triangle_mesh *mesh, const double origin[3], doub
     return true;
 }
 
-bool mesh_from_polygons(triangle_mesh *mesh, polygon_mesh *polygons) {
-    *mesh = (triangle_mesh){
-        .vertex_type = BXW_FLOAT64,
-        .vertex_count = (int64_t)(polygons->vertices.bytes / sizeof(double[3])),
-        .face_count = (int64_t)(polygons->face_sizes.bytes / sizeof(uint32_t)),
-    };
-    mesh->vertices = take_data(&polygons->vertices);
-    const uint32_t *sizes = polygons->face_sizes.data;
-    bool only_triangles = true;
-    for (int64_t face = 0; face < mesh->face_count; face++) {
-        mesh->triangle_count += sizes[face] >= 3 ? sizes[face] - 2 : 0;
-        only_triangles = only_triangles && sizes[face] == 3;
-    }
-    if (only_triangles) {
-        mesh->indices = take_data(&polygons->corners);
-    } else if (!split_faces(mesh, polygons)) {
+bool mesh_transform(triangle_mesh *mesh, const transform *map) {
+    double *vertices = allocate((size_t)mesh->vertex_count, sizeof(double[3]));
+    if (!vertices) {
         return false;
     }
-    return !polygons->is_float32 || convert_to_float32(mesh, (double[3]){0}, 1, NULL);
+    for (int64_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        vertices[i] = mesh_coordinate(mesh, i / 3, (int)(i % 3));
+    }
+    transform_apply(map, vertices, mesh->vertex_count);
+    free(mesh->vertices);
+    mesh->vertices = vertices;
+    mesh->vertex_type = BXW_FLOAT64;
+    return true;
 }
 
 static void mark_visible_vertices(const triangle_mesh *mesh, bool *visible) {

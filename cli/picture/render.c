@@ -182,6 +182,9 @@ bool render(const mesh_scene *scene, const render_options *options, uint8_t *pix
     }
     int64_t pixel_count = (int64_t)options->width * options->height;
     for (; ok && job.first_pixel < pixel_count; job.first_pixel += batch_pixels) {
+        if (job.first_pixel > 0) {
+            progress_show((double)job.first_pixel / (double)pixel_count, job.first_pixel, "pixels");
+        }
         int64_t left = pixel_count - job.first_pixel;
         job.sample_count = SUBPIXELS * (left < batch_pixels ? left : batch_pixels);
         ok = cast_camera_rays(&job) && (!occlusion || cast_occlusion_rays(&job));
@@ -189,6 +192,7 @@ bool render(const mesh_scene *scene, const render_options *options, uint8_t *pix
             write_pixels(&job, pixels + (3 * job.first_pixel));
         }
     }
+    progress_clear();
     free(job.hemisphere);
     free(job.samples);
     free(job.rays);

@@ -1,5 +1,7 @@
 #include "picture/shade.h"
 
+#include "picture/colour.h"
+
 // The scale is fixed, so that pictures of different trees can be compared. A square root spreads
 // the small counts, which most rays have.
 static const float HEAT_MAX_STEPS = 128;
@@ -28,10 +30,7 @@ static vector shade_heat(int32_t steps) {
     static const vector ramp[] = {
         {0, 0, 0}, {0.25F, 0.05F, 0.45F}, {0.75F, 0.2F, 0.35F}, {1, 0.6F, 0.05F}, {1, 1, 0.75F},
     };
-    const int last = (int)COUNT_OF(ramp) - 1;
-    float position = sqrtf(clamp((float)steps / HEAT_MAX_STEPS)) * (float)last;
-    int stop = (int)position < last ? (int)position : last - 1;
-    return mix(ramp[stop], ramp[stop + 1], position - (float)stop);
+    return ramp_colour(ramp, COUNT_OF(ramp), sqrtf(clamp((float)steps / HEAT_MAX_STEPS)));
 }
 
 vector shade(const camera_sample *sample, const pinhole_camera *camera, render_mode mode) {

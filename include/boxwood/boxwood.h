@@ -22,7 +22,8 @@ extern "C" {
 
 #define BXW_VERSION "0.1.0"
 
-// The most in one tree. A quad counts as two faces, and a radius as a vertex.
+// The most in one tree. A quad counts as two faces, a radius as a vertex, and a tetrahedron adds
+// three vertices.
 #define BXW_MAX_FACES ((int64_t)1 << 30)
 #define BXW_MAX_COMPACT_FACES ((int64_t)500000000)
 #define BXW_MAX_VERTICES (((int64_t)1 << 32) - 1)
@@ -42,6 +43,8 @@ typedef enum bxw_status {
     BXW_ERROR_NO_DEVICE, // the device asked for is not there
     BXW_ERROR_DEVICE,    // CUDA reported a failure
     BXW_ERROR_TREE,      // bxw_tree_validate found damage
+    BXW_ERROR_FILE,      // a file cannot be read or written, or is damaged
+    BXW_ERROR_STOPPED,   // the context's `stop` hook asked for it
 } bxw_status;
 
 typedef struct bxw_error {
@@ -80,12 +83,23 @@ typedef struct bxw_allocator {
     void *user;
 } bxw_allocator;
 
+// The caller's threads, such as those of a job system, TBB or OpenMP, in place of the library's
+// own. `run` must call part(job, index) once for each index below `count`, and return when all
+// have. It may do so on any threads, in any order, or one after another: no part waits for another.
+// `count` is at most the context's thread count, and a part needs 128 KiB of stack. Threads that
+// share a context call `run` at the same time.
+typedef struct bxw_scheduler {
+    void (*run)(void *user, void (*part)(void *job, int index), void *job, int count);
+    void *user;
+} bxw_scheduler;
+
 typedef struct bxw_context_options {
     bxw_device device;              // default: the CPU
     void *stream;                   // a cudaStream_t, which must outlive the context and its trees
-    int thread_count;               // CPU threads; 0 uses every core that the process may use
+    int thread_count;               // CPU threads; 0: all that affinity and a cgroup's quota allow
     bxw_allocator host_allocator;   // handles, staging, and everything on a CPU context
     bxw_allocator device_allocator; // default: a stream-ordered pool that the context owns
+    bxw_scheduler scheduler;        // CPU; default: threads that the context starts on first need
 } bxw_context_options;
 
 typedef struct bxw_context bxw_context;
@@ -96,8 +110,26 @@ BXW_API bxw_context_options bxw_context_defaults(void);
 BXW_API bxw_status bxw_context_create(const bxw_context_options *options, bxw_context **context,
                                       bxw_error *error);
 
-// Waits until the work queued on the context's stream is done.
+// Makes a context that starts as a copy of `context`, and shares its threads and its memory pool.
+// That takes one small host allocation, so it can be done for each call, also during a capture.
+BXW_API bxw_status bxw_context_share(bxw_context *context, bxw_context **shared, bxw_error *error);
+
+// Returns whether a call should give up. Builds ask between stages, and queries between kernels or,
+// on the CPU, every few hundred queries; always in the calling thread. The call then fails with
+// BXW_ERROR_STOPPED, and its outputs are partly written. Refits, rebuilds and updates never ask.
+typedef bool bxw_stop_hook(void *user);
+
+// No call may use the context meanwhile, or a tree that it built. NULL is the default stream, or no
+// hook. The context's trees will be freed in the order of the new stream.
+BXW_API void bxw_context_set_stream(bxw_context *context, void *stream);
+BXW_API void bxw_context_set_stop_hook(bxw_context *context, bxw_stop_hook *hook, void *user);
+
+// Waits until the work queued on the context's stream is done, or on all streams of its device.
 BXW_API bxw_status bxw_context_wait(bxw_context *context, bxw_error *error);
+BXW_API bxw_status bxw_context_wait_device(bxw_context *context, bxw_error *error);
+
+// Waits for the device, and gives back to the driver what the default pool holds unused.
+BXW_API bxw_status bxw_context_trim(bxw_context *context, bxw_error *error);
 
 // Trees keep their context alive, so the two may be destroyed in either order. NULL is allowed.
 BXW_API void bxw_context_destroy(bxw_context *context);
@@ -145,6 +177,7 @@ typedef enum bxw_shape {
     BXW_SHAPE_BOXES,      // 2: the lower and the upper corner
     BXW_SHAPE_PROCEDURAL, // 2: a box around what the user's code defines; only for single.h and
                           // device.h
+    BXW_SHAPE_TETRAHEDRA, // 4: only for bxw_tree_locate; to single.h and device.h, each is its box
 } bxw_shape;
 
 enum {
@@ -212,7 +245,7 @@ typedef struct bxw_build_options {
     bxw_builder builder; // AUTO: chosen by the quality and the layout
     bxw_layout layout;   // AUTO: chosen by the quality and the builder
 
-    // Not compact. Triangles that share an edge and lie within 31 faces are ordered, and by sah
+    // Not compact. Triangles that share an edge and lie within 31 faces may be ordered, and by sah
     // split, as one. AUTO is on for sah, which it makes faster.
     bxw_pairing pairing;
 
@@ -452,6 +485,26 @@ typedef struct bxw_closest {
 BXW_API bxw_status bxw_tree_closest_point(bxw_context *context, const bxw_tree *tree,
                                           const bxw_points *points, const bxw_closest *closest,
                                           bxw_error *error);
+
+// ---- Results of unknown length
+//
+// Each query has a list of items, in an order that its call defines. The lists follow each other in
+// the item arrays, which the call takes beside this. Without item arrays or `reserve`, it only
+// counts. With all arrays in device memory and neither `total` nor `reserve`, it does not wait, and
+// a CUDA graph can capture it.
+typedef struct bxw_list {
+    // (count + 1) int64, optional. The list of query i is from offsets[i] to offsets[i + 1], and
+    // the last is the total. They are true whatever the capacity.
+    bxw_view offsets;
+    // The rows of the item arrays. If the total is greater, the first `capacity` items are written.
+    // Rows past the total stay as they are.
+    int64_t capacity;
+    int64_t *total; // on the host; optional
+    // In place of `capacity`. It is called once, after counting, and must set the item views that
+    // the call was given to arrays of `total` rows. False fails the call with BXW_ERROR_MEMORY.
+    bool (*reserve)(void *user, int64_t total);
+    void *user;
+} bxw_list;
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/geometry.h"
+#include "api/saved/hierarchy.h"
 #include "build/site.h"
 
 enum {
@@ -17,6 +18,7 @@ typedef struct builder {
     uint32_t count, each; // trees, and geometries in each
     bxw_build_options options;
     bxw_plan plan;
+    const bxw_hierarchy *hierarchy;
     bxw_store *store;
     bxw_tree *trees;
     bxw_site *sites; // those of the small meshes first
@@ -58,16 +60,15 @@ static bool make_site(const builder *work, uint32_t index, bxw_site *site, uint3
                         bxw_face_limit(&work->plan) / halves)) {
         return false;
     }
-    const int64_t radii = totals.traits & BXW_TRAIT_ROUND
-                              ? capacity_of(options->face_capacity, totals.rows - totals.vertices)
-                              : 0;
+    const int64_t added =
+        capacity_of(options->face_capacity * totals.added_rows, totals.rows - totals.vertices);
     if (!check_capacity(call, "vertex_capacity", options->vertex_capacity, totals.vertices,
-                        BXW_MAX_VERTICES - radii)) {
+                        BXW_MAX_VERTICES - added)) {
         return false;
     }
     const uint32_t capacity =
         (uint32_t)capacity_of(options->face_capacity * halves, totals.primitives);
-    const int64_t rows = capacity_of(options->vertex_capacity, totals.vertices) + radii;
+    const int64_t rows = capacity_of(options->vertex_capacity, totals.vertices) + added;
     *site = (bxw_site){
         .count = (uint32_t)totals.primitives,
         .face_capacity = capacity,
@@ -119,10 +120,12 @@ static bool make_handles(builder *work) {
                                .tree_count = work->count,
                                .references = work->count,
                                .plan = work->plan,
+                               .trees = work->trees,
                                .sites = work->sites,
                                .face_capacity = work->options.face_capacity,
                                .vertex_capacity = work->options.vertex_capacity,
-                               .handles = block};
+                               .handles = block,
+                               .lock = PTHREAD_MUTEX_INITIALIZER};
     bxw_context_retain(call->context);
     for (uint32_t k = 0; k < work->count; k++) {
         work->trees[k] = (bxw_tree){.store = work->store, .timed = work->options.timed};
@@ -260,7 +263,8 @@ static bool build_large(builder *work, uint32_t index, double *phase_ms) {
     return site->scratch &&
            (site->gathered ? bxw_geometries_gather(call, &work->trees[index], geometries, false)
                            : bxw_geometry_open(call, geometries, &site->mesh)) &&
-           bxw_run_build(call, &work->plan, site, phase_ms);
+           (work->hierarchy ? bxw_hierarchy_restore(call, &work->plan, site, work->hierarchy)
+                            : bxw_run_build(call, &work->plan, site, phase_ms));
 }
 
 static bool run_builds(builder *work) {
@@ -298,12 +302,14 @@ int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **t
                     .each = request->geometries_each,
                     .options = request->options,
                     .plan = request->plan,
+                    .hierarchy = request->hierarchy,
                     .mark = call->block_count,
                     .culprit = -1};
     const int64_t total = check_meshes(&work);
     if (total < 0 || !work.count || !make_handles(&work)) {
         return work.culprit;
     }
+    call->stoppable = true;
     const bool built = make_sites(&work, total) && allocate_data(&work) && run_builds(&work) &&
                        (work.options.deferred || settle(&work));
     for (uint32_t k = 0; k < work.count; k++) {

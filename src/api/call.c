@@ -10,7 +10,7 @@ void bxw_call_init(bxw_call *call, bxw_error *error) {
     call->context = NULL;
     call->error = error;
     call->status = BXW_OK;
-    call->entered = false;
+    call->entered = call->stoppable = false;
     call->checked_pages[0] = call->checked_pages[1] = 0;
     call->block_count = 0;
     if (error) {
@@ -53,6 +53,13 @@ bool bxw_fail(bxw_call *call, bxw_status status, const char *format, ...) {
         va_end(arguments);
     }
     return false;
+}
+
+bool bxw_call_goes_on(bxw_call *call) {
+    const bxw_context *context = call->context;
+    return call->status == BXW_OK &&
+           (!call->stoppable || !context->stop_hook || !context->stop_hook(context->stop_user) ||
+            bxw_fail(call, BXW_ERROR_STOPPED, "the call was stopped"));
 }
 
 bool bxw_blame(bxw_call *call, const char *name, int64_t index) {
@@ -114,6 +121,16 @@ bool bxw_call_has_scratch(const bxw_call *call) {
         found |= call->blocks[k].pointer != NULL;
     }
     return found;
+}
+
+bool bxw_run(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count) {
+    return bxw_call_goes_on(call) &&
+           (!count || call->context->backend->run(call, kernel, job, count));
+}
+
+bool bxw_clear(bxw_call *call, void *target, uint8_t byte, size_t bytes) {
+    return call->status == BXW_OK &&
+           (!bytes || call->context->backend->clear(call, target, byte, bytes));
 }
 
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes) {

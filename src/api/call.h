@@ -33,6 +33,12 @@ bool bxw_call_has_scratch(const bxw_call *call);
 // Releases the scratch that was allocated since the call had `block_count` blocks.
 void bxw_call_rewind(bxw_call *call, int block_count);
 
+// Queues a kernel of query/kernels.h, unless the call has failed. Returns whether it still stands.
+#define BXW_RUN(call, name, job, count) bxw_run(call, BXW_KERNEL_##name, job, count)
+bool bxw_run(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count);
+// Sets bytes of the device's memory, likewise.
+bool bxw_clear(bxw_call *call, void *target, uint8_t byte, size_t bytes);
+
 // Copies in any direction, and waits.
 bool bxw_copy_now(bxw_call *call, void *target, const void *source, size_t bytes);
 

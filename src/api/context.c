@@ -2,18 +2,32 @@
 #include <stdlib.h>
 
 #include "api/call.h"
+#include "system.h"
+
+// A large block is often fresh from the system, and a fault for each small page of it would cost
+// more than the build that fills it.
+enum { LARGE_BLOCK = 2 * BXW_HUGE_PAGE };
 
 // Not aligned_alloc: glibc's seldom reuses a large block, and fresh pages cost more than a small
 // build.
 static void *host_allocate(void *user, size_t bytes, size_t alignment, void *stream) {
     (void)user;
     (void)stream;
+    const bool large = bytes >= LARGE_BLOCK && bytes < SIZE_MAX / 2;
+    if (large) {
+        alignment = BXW_HUGE_PAGE;
+        const size_t rest = -bytes % BXW_HUGE_PAGE;
+        bytes += rest <= bytes / 8 ? rest : 0;
+    }
     char *block = malloc(bytes + alignment);
     if (!block) {
         return NULL;
     }
     void **aligned = (void **)(block + alignment - ((uintptr_t)block % alignment));
     aligned[-1] = block;
+    if (large) {
+        bxw_prefer_huge_pages((void *)aligned, bytes);
+    }
     return (void *)aligned;
 }
 
@@ -110,10 +124,60 @@ bxw_status bxw_context_create(const bxw_context_options *options, bxw_context **
     return call.status;
 }
 
+bxw_status bxw_context_share(bxw_context *context, bxw_context **shared, bxw_error *error) {
+    bxw_call call;
+    bxw_call_init(&call, error);
+    call.context = context;
+    if (!bxw_require(&call, (const void *)shared, "shared")) {
+        return call.status;
+    }
+    *shared = NULL;
+    bxw_block block;
+    if (bxw_require(&call, context, "context") &&
+        bxw_allocate(&call, &block, BXW_MEMORY_HOST, sizeof *context)) {
+        *shared = block.pointer;
+        **shared = (bxw_context){.options = context->options,
+                                 .backend = context->backend,
+                                 .state = context->state,
+                                 .block = block,
+                                 .references = 1,
+                                 .owner = context->owner ? context->owner : context,
+                                 .stop_hook = context->stop_hook,
+                                 .stop_user = context->stop_user};
+        bxw_context_retain((*shared)->owner);
+    }
+    return call.status;
+}
+
+void bxw_context_set_stream(bxw_context *context, void *stream) {
+    context->options.stream = stream;
+}
+
+void bxw_context_set_stop_hook(bxw_context *context, bxw_stop_hook *hook, void *user) {
+    context->stop_hook = hook;
+    context->stop_user = user;
+}
+
 bxw_status bxw_context_wait(bxw_context *context, bxw_error *error) {
     bxw_call call;
     if (bxw_call_begin(&call, context, error)) {
         context->backend->wait(&call);
+    }
+    return bxw_call_end(&call);
+}
+
+bxw_status bxw_context_wait_device(bxw_context *context, bxw_error *error) {
+    bxw_call call;
+    if (bxw_call_begin(&call, context, error)) {
+        context->backend->wait_device(&call);
+    }
+    return bxw_call_end(&call);
+}
+
+bxw_status bxw_context_trim(bxw_context *context, bxw_error *error) {
+    bxw_call call;
+    if (bxw_call_begin(&call, context, error) && context->backend->wait_device(&call)) {
+        context->backend->trim(&call);
     }
     return bxw_call_end(&call);
 }
@@ -124,9 +188,12 @@ void bxw_context_retain(bxw_context *context) {
 
 void bxw_context_destroy(bxw_context *context) {
     if (context && __atomic_sub_fetch(&context->references, 1, __ATOMIC_ACQ_REL) == 0) {
-        context->backend->close(context);
+        if (!context->owner) {
+            context->backend->close(context);
+        }
         const bxw_context last = *context;
         bxw_release(&last, last.block);
+        bxw_context_destroy(last.owner);
     }
 }
 

@@ -27,10 +27,10 @@ bool bxw_geometry_is_foreign(const bxw_context *context, const bxw_geometry *geo
 }
 
 static bool check_kind(bxw_call *call, const bxw_geometry *geometry) {
-    if ((unsigned)geometry->shape > BXW_SHAPE_PROCEDURAL) {
+    if ((unsigned)geometry->shape > BXW_SHAPE_TETRAHEDRA) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT,
                         "shape %d is not one of: triangles, quads, spheres, capsules, points, "
-                        "boxes, procedural",
+                        "boxes, procedural, tetrahedra",
                         (int)geometry->shape);
     }
     if (geometry->flags & ~(uint32_t)(BXW_OPAQUE | BXW_ONE_SIDED)) {
@@ -66,6 +66,7 @@ uint32_t bxw_tag_traits(uint32_t tag) {
            (shape == BXW_SHAPE_QUADS ? BXW_TRAIT_QUADS : 0) |
            (bxw_tag_flags(tag) & BXW_ONE_SIDED ? BXW_TRAIT_ONE_SIDED : 0) |
            (procedural ? BXW_TRAIT_PROCEDURAL : 0) |
+           (shape == BXW_SHAPE_TETRAHEDRA ? BXW_TRAIT_TETRAHEDRA | BXW_TRAIT_PROCEDURAL : 0) |
            (procedural || bxw_shape_has_radius(shape) ? BXW_TRAIT_ROUND : 0);
 }
 
@@ -85,8 +86,9 @@ bxw_totals bxw_geometry_totals(const bxw_geometry *geometries, int64_t count, bx
         totals.faces += geometry->face_count;
         totals.vertices += geometry->vertex_count;
         totals.primitives += geometry->face_count * bxw_tag_halves(tag);
-        totals.rows += geometry->vertex_count +
-                       (bxw_shape_has_radius(geometry->shape) ? geometry->face_count : 0);
+        totals.rows +=
+            geometry->vertex_count + (geometry->face_count * gather_added_rows(geometry->shape));
+        totals.added_rows = bxw_umax(totals.added_rows, gather_added_rows(geometry->shape));
         totals.traits |= bxw_tag_traits(tag);
         totals.precise |= geometry->vertices.type == BXW_FLOAT64;
     }
@@ -214,7 +216,9 @@ bool bxw_geometries_gather(bxw_call *call, const bxw_tree *tree, const bxw_geome
                              bxw_umin(job.input.part.vertex_count, BXW_MAX_FACES));
         going = (staging.used == start ||
                  backend->copy(call, target + start, staging.base + start, staging.used - start)) &&
-                backend->stage(call, BXW_STAGE_gather, &job);
+                backend->stage(call, BXW_STAGE_gather, &job) &&
+                (bxw_tag_shape(job.input.part.tag) != BXW_SHAPE_TETRAHEDRA ||
+                 backend->stage(call, BXW_STAGE_gather_boxes, &job));
     }
     return (!staging.used || backend->wait(call)) && going;
 }

@@ -5,9 +5,13 @@
 
 #include "api/tree.h"
 
+// It comes with BXW_TRAIT_PROCEDURAL, so that queries of surfaces refuse the tree.
+enum { BXW_TRAIT_TETRAHEDRA = 128 };
+
 typedef struct bxw_totals {
     int64_t faces, vertices;  // as the caller counts
     int64_t primitives, rows; // once gathered
+    uint32_t added_rows;      // the most for one face
     uint32_t traits;
     bool precise;
 } bxw_totals;

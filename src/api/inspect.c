@@ -3,6 +3,7 @@
 
 #include "api/scene.h"
 #include "api/snapshot.h"
+#include "api/solid.h"
 #include "build/site.h"
 #include "query/batch.h"
 
@@ -230,7 +231,8 @@ static void count_bytes(const bxw_tree *tree, bxw_tree_info *info) {
     info->mesh_bytes = store->plan.layout == BXW_LAYOUT_COMPACT ? (int64_t)mesh.used : 0;
     const size_t bytes = store->tree_count == 1 ? store->data.bytes + store->nodes.bytes
                                                 : site_divide_tree(tree->site, &job);
-    info->bytes = (int64_t)bytes - info->mesh_bytes;
+    const bxw_shell_handle *shell = bxw_shell_of(tree);
+    info->bytes = (int64_t)(bytes + (shell ? shell->data.bytes : 0)) - info->mesh_bytes;
 }
 
 static bool describe(bxw_call *call, const bxw_tree *tree, survey *state) {

@@ -1,14 +1,7 @@
 // Which stages a plan takes, and in what order.
-#include <time.h>
-
 #include "api/tree.h"
 #include "build/site.h"
-
-static double now_ms(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return ((double)time.tv_sec * 1e3) + ((double)time.tv_nsec / 1e6);
-}
+#include "system.h"
 
 static uint32_t stage_if(bxw_stage stage, bool wanted) {
     return (uint32_t)wanted << stage;
@@ -48,7 +41,8 @@ static bool queue(bxw_call *call, const bxw_build_job *job, bxw_many_job many) {
     const bxw_backend *backend = call->context->backend;
     bool going = job || !many.stages || backend->build_many(call, &many);
     for (; job && many.stages && going; many.stages &= many.stages - 1) {
-        going = backend->stage(call, (bxw_stage)bxw_lowest_bit(many.stages), job);
+        going = bxw_call_goes_on(call) &&
+                backend->stage(call, (bxw_stage)bxw_lowest_bit(many.stages), job);
     }
     return going;
 }
@@ -61,9 +55,9 @@ static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, boo
         many.stages |=
             stages_of(&many.plan, precise, phase) & ~stage_if(BXW_STAGE_keep, job && job->tags);
         if (phase_ms && many.stages) {
-            const double start = now_ms();
+            const double start = bxw_now_ms();
             going = queue(call, job, many) && backend->wait(call);
-            phase_ms[phase] += now_ms() - start;
+            phase_ms[phase] += bxw_now_ms() - start;
             many.stages = 0;
         }
     }

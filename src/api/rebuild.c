@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/geometry.h"
+#include "api/solid.h"
 #include "build/site.h"
 
 struct bxw_workspace {
@@ -72,8 +73,7 @@ static char *find_scratch(bxw_call *call, const bxw_workspace *workspace, size_t
 
 static bool check_like_build(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometry,
                              uint32_t index) {
-    const uint32_t tag = tree->parts ? tree->parts[index].tag
-                                     : bxw_tag_make(0, tree->site->flags, BXW_SHAPE_TRIANGLES);
+    const uint32_t tag = bxw_tree_part(tree, index).tag;
     return bxw_geometry_check_type(call, tree, geometry) &&
            (tag == bxw_tag_make(index, geometry->flags, geometry->shape) ||
             bxw_fail(call, BXW_ERROR_ARGUMENT, "shape and flags must be those of the build"));
@@ -122,7 +122,7 @@ static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometri
     site.mesh = site.gathered ? tree->site->mesh : site.mesh;
     *tree->site = site;
     tree->timed = false;
-    return bxw_run_build(call, plan, &site, NULL) &&
+    return bxw_run_build(call, plan, &site, NULL) && bxw_solid_refresh(call, tree) &&
            (!foreign || call->context->backend->wait(call));
 }
 

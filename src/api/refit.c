@@ -3,6 +3,7 @@
 
 #include "api/geometry.h"
 #include "api/scene.h"
+#include "api/solid.h"
 #include "build/mean.h"
 
 bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job) {
@@ -69,7 +70,8 @@ static bool refit(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometries
     const bool going = tree->site->gathered ? bxw_geometries_gather(call, tree, geometries, true)
                                             : open_plain(call, tree, &first, &job);
     return going && (!job.mesh.origin || backend->stage(call, BXW_STAGE_origin, &job)) &&
-           bxw_refit_nodes(call, &job) && (!bxw_call_has_scratch(call) || backend->wait(call));
+           bxw_refit_nodes(call, &job) && bxw_solid_refresh(call, tree) &&
+           (!bxw_call_has_scratch(call) || backend->wait(call));
 }
 
 bxw_status bxw_tree_refit(bxw_context *context, bxw_tree *tree, bxw_view vertices,

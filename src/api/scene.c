@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "api/solid.h"
 #include "api/views.h"
 #include "boxwood/detail/instances.h"
 
@@ -43,7 +44,7 @@ static bool refit_worlds(bxw_call *call, const bxw_scene *scene) {
     return going;
 }
 
-static bool update(bxw_call *call, const bxw_tree *tree, const bxw_poses *poses, bxw_view masks,
+static bool update(bxw_call *call, bxw_tree *tree, const bxw_poses *poses, bxw_view masks,
                    int64_t count) {
     if (!tree->scene) {
         return bxw_fail(call, BXW_ERROR_ARGUMENT, "the tree is not a scene; use bxw_tree_refit");
@@ -59,6 +60,7 @@ static bool update(bxw_call *call, const bxw_tree *tree, const bxw_poses *poses,
                         "them; build it with float64 poses");
     }
     return bxw_scene_place(call, tree, poses, masks) && refit_worlds(call, tree->scene) &&
+           bxw_solid_refresh(call, tree) &&
            (!bxw_call_has_scratch(call) || call->context->backend->wait(call));
 }
 
@@ -92,6 +94,7 @@ bool bxw_scene_describe(bxw_call *call, const bxw_tree *tree, bxw_tree_info *inf
         !bxw_copy_now(call, &header, scene->job.header, sizeof header)) {
         return false;
     }
+    const bxw_shell_handle *shell = bxw_shell_of(tree);
     *info = (bxw_tree_info){
         .device = store->context->options.device,
         .builder = store->plan.builder,
@@ -99,7 +102,7 @@ bool bxw_scene_describe(bxw_call *call, const bxw_tree *tree, bxw_tree_info *inf
         .instance_count = tree->site->count,
         .world_count = scene->data.world_count,
         .nesting = tree->nesting,
-        .bytes = (int64_t)(store->data.bytes +
+        .bytes = (int64_t)(store->data.bytes + (shell ? shell->data.bytes : 0) +
                            (scene->world_tree_count ? scene->worlds[0]->store->data.bytes : 0)),
     };
     for (uint32_t k = 0; k < tree->site->count; k++) {

@@ -6,7 +6,7 @@
 #include "api/views.h"
 #include "build/origin.h"
 
-enum { MAX_ENTRIES = 1 << 28, MAX_OPEN_LEVELS = 2 };
+enum { MAX_ENTRIES = 1 << 28, MAX_OPEN_LEVELS = 2, MAX_HEIGHT = 64 };
 enum { TREE_INDEX, ID, MASK, WORLD, GROUP, OPEN_LEVELS, COLUMN_COUNT };
 
 typedef struct planner {
@@ -16,7 +16,7 @@ typedef struct planner {
     bxw_build_options options;
     bxw_array columns[COLUMN_COUNT]; // on the host
     uint32_t world_count, entry_count, traits;
-    int nesting;
+    int nesting, height;
     bool precise;
     bxw_tree *tree;
 
@@ -84,8 +84,15 @@ static bool fetch_columns(planner *work) {
 }
 
 static bool survey(planner *work) {
-    work->precise = bxw_poses_are_precise(&work->input->poses);
-    work->nesting = 1;
+    work->nesting = work->height = 1;
+    for (int64_t k = 0; k < work->input->tree_count; k++) {
+        const bxw_scene *scene = work->input->trees[k]->scene;
+        work->height = bxw_imax(work->height, scene ? scene->height + 1 : 1);
+    }
+    if (work->height > MAX_HEIGHT) {
+        return bxw_fail(work->call, BXW_ERROR_GEOMETRY,
+                        "scenes would hold each other more than %d deep", MAX_HEIGHT);
+    }
     for (uint32_t index = 0; index < work->count; index++) {
         const bxw_tree *tree = tree_of(work, index);
         if (tree && tree->nesting == BXW_MAX_NESTING) {
@@ -180,13 +187,18 @@ static bool make_handle(planner *work, const bxw_plan *plan) {
     handles *own = block.pointer;
     bxw_tree *tree = work->tree = &own->tree;
     *tree = (bxw_tree){.store = &own->store, .site = &own->site, .scene = &own->scene};
-    *tree->scene = (bxw_scene){
-        .entry_count = work->entry_count, .held = own->lists, .worlds = own->lists + held_room};
+    *tree->scene = (bxw_scene){.entry_count = work->entry_count,
+                               .held = own->lists,
+                               .tree_count = (uint32_t)work->input->tree_count,
+                               .height = work->height,
+                               .worlds = own->lists + held_room};
     *tree->store = (bxw_store){.context = work->call->context,
                                .tree_count = 1,
                                .references = 1,
                                .plan = *plan,
-                               .handles = block};
+                               .trees = tree,
+                               .handles = block,
+                               .lock = PTHREAD_MUTEX_INITIALIZER};
     *tree->site = (bxw_site){.count = work->count, .precise = work->precise};
     tree->traits = (uint8_t)work->traits;
     tree->nesting = (uint8_t)work->nesting;
@@ -246,6 +258,8 @@ static void fill_image(planner *work) {
                      .group = (int32_t)column_of(work, GROUP, index)},
             .id = (uint32_t)column_of(work, ID, index),
             .world = (uint32_t)(column_of(work, WORLD, index) + 1),
+            .tree_index = (int32_t)column_of(work, TREE_INDEX, index),
+            .open_levels = (uint8_t)column_of(work, OPEN_LEVELS, index),
             .mask = (uint8_t)column_of(work, MASK, index),
             .needs_even = (tree->traits & BXW_TRAIT_ROUND) != 0,
         };
@@ -287,7 +301,8 @@ static bool build_worlds(planner *work, bxw_plan plan) {
         }
     }
     plan.shallow = true;
-    bxw_build_trees(call, &(bxw_request){meshes, count, 1, work->options, plan}, scene->worlds);
+    bxw_build_trees(call, &(bxw_request){meshes, count, 1, work->options, plan, NULL},
+                    scene->worlds);
     if (call->status != BXW_OK || !count) {
         return call->status == BXW_OK;
     }
@@ -328,18 +343,26 @@ static bool build(planner *work) {
            build_worlds(work, plan) && call->context->backend->wait(call);
 }
 
+bxw_tree *bxw_scene_make(bxw_call *call, const bxw_instances *instances, bxw_build_options options,
+                         bool precise) {
+    planner work = {.call = call, .input = instances, .options = options, .precise = precise};
+    if (!build(&work)) {
+        bxw_tree_destroy(work.tree);
+        return NULL;
+    }
+    return work.tree;
+}
+
 bxw_status bxw_scene_build(bxw_context *context, const bxw_instances *instances,
                            const bxw_build_options *options, bxw_tree **scene, bxw_error *error) {
     bxw_call call;
-    planner work = {
-        .call = &call, .input = instances, .options = options ? *options : bxw_build_defaults()};
-    if (bxw_call_begin(&call, context, error) && bxw_require(&call, instances, "instances") &&
-        bxw_require(&call, (const void *)scene, "scene") && !build(&work)) {
-        bxw_tree_destroy(work.tree);
-        work.tree = NULL;
-    }
+    const bool ready = bxw_call_begin(&call, context, error) &&
+                       bxw_require(&call, instances, "instances") &&
+                       bxw_require(&call, (const void *)scene, "scene");
     if (scene) {
-        *scene = work.tree;
+        *scene = ready ? bxw_scene_make(&call, instances, options ? *options : bxw_build_defaults(),
+                                        bxw_poses_are_precise(&instances->poses))
+                       : NULL;
     }
     return bxw_call_end(&call);
 }

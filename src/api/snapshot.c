@@ -15,7 +15,7 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
         .layout = job.plan.layout,
         .grid = &snapshot->header.grid,
     };
-    if (compact || job.mesh.origin) {
+    if (compact || job.mesh.origin || job.mesh.tags) {
         bxw_mesh *mesh = &snapshot->view.mesh;
         *mesh = job.mesh;
         mesh->origin = mesh->origin ? &snapshot->header.origin : NULL;

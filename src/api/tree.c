@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "api/scene.h"
+#include "api/solid.h"
 #include "build/site.h"
 
 static const char *device_name(bxw_device device) {
@@ -51,11 +52,31 @@ bxw_build_job bxw_tree_job(const bxw_tree *tree) {
 }
 
 bxw_tree_data bxw_tree_data_of(const bxw_tree *tree) {
+    bxw_tree_data data;
     if (tree->scene) {
-        return tree->scene->data;
+        data = tree->scene->data;
+    } else {
+        const bxw_build_job job = bxw_site_job(&tree->store->plan, tree->site);
+        data = report_tree_data(&job);
     }
-    const bxw_build_job job = bxw_site_job(&tree->store->plan, tree->site);
-    return report_tree_data(&job);
+    const bxw_shell_handle *shell = bxw_shell_of(tree);
+    data.shell = shell ? shell->data.pointer : NULL;
+    return data;
+}
+
+uint32_t bxw_tree_first_record(const bxw_tree *tree) {
+    const bxw_plan *plan = &tree->store->plan;
+    return plan->layout == BXW_LAYOUT_COMPACT ? layered_first_leaf(plan, tree->site->count) : 0;
+}
+
+bool bxw_tree_allocate(bxw_call *call, const bxw_tree *tree, bxw_block *block, bxw_memory memory,
+                       size_t bytes) {
+    bxw_context *caller = call->context;
+    call->context = tree->store->context;
+    const bool allocated = bxw_allocate(call, block, memory, bytes) &&
+                           (caller == call->context || caller->backend->wait(call));
+    call->context = caller;
+    return allocated;
 }
 
 size_t bxw_tree_node_capacity(const bxw_tree *tree) {
@@ -67,20 +88,17 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
     bxw_store *store = tree->store;
     const size_t node_bytes = bxw_node_bytes(store->plan.layout);
     const size_t kept = capacity < store->node_capacity ? capacity : store->node_capacity;
-    // The tree's own context frees the block, so it must allocate it, on its own stream.
-    bxw_context *caller = call->context;
+    const bxw_backend *backend = call->context->backend;
     bxw_block block;
-    call->context = store->context;
-    const bool allocated = bxw_allocate(call, &block, BXW_MEMORY_DEVICE, capacity * node_bytes) &&
-                           (caller == store->context || caller->backend->wait(call));
-    call->context = caller;
+    const bool allocated =
+        bxw_tree_allocate(call, tree, &block, BXW_MEMORY_DEVICE, capacity * node_bytes);
     bxw_build_job job = {.plan = store->plan,
                          .count = (uint32_t)kept,
                          .header = (bxw_header *)tree->site->data,
                          .nodes = block.pointer,
                          .stage = store->nodes.pointer};
-    if (!allocated || (kept && !(caller->backend->stage(call, BXW_STAGE_relocate, &job) &&
-                                 caller->backend->wait(call)))) {
+    if (!allocated ||
+        (kept && !(backend->stage(call, BXW_STAGE_relocate, &job) && backend->wait(call)))) {
         bxw_release(store->context, block);
         return false;
     }
@@ -89,6 +107,14 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
     store->node_capacity = capacity;
     tree->site->nodes = block.pointer;
     return true;
+}
+
+bxw_part bxw_tree_part(const bxw_tree *tree, uint32_t index) {
+    const bxw_site *site = tree->site;
+    return tree->parts ? tree->parts[index]
+                       : (bxw_part){.tag = bxw_tag_make(0, site->flags, BXW_SHAPE_TRIANGLES),
+                                    .face_count = site->count,
+                                    .vertex_count = site->mesh.vertex_count};
 }
 
 // The geometry that holds a primitive.
@@ -154,6 +180,17 @@ void bxw_tree_destroy(bxw_tree *tree) {
         bxw_tree_destroy(k < scene->held_count ? scene->held[k]
                                                : scene->worlds[k - scene->held_count]);
     }
-    const bxw_block blocks[] = {tree->store->nodes, tree->store->data, tree->store->handles};
-    bxw_release_with_context(tree->store->context, blocks, BXW_LENGTH(blocks));
+    bxw_store *store = tree->store;
+    for (const bxw_shell_handle *shell = store->shells; shell;) {
+        const bxw_block blocks[] = {shell->parts, shell->data, shell->own};
+        shell = shell->next;
+        bxw_context_retain(store->context);
+        bxw_release_with_context(store->context, blocks, BXW_LENGTH(blocks));
+    }
+    for (uint32_t k = 0; k < store->tree_count; k++) {
+        bxw_release(store->context, store->trees[k].labels);
+    }
+    pthread_mutex_destroy(&store->lock);
+    const bxw_block blocks[] = {store->nodes, store->data, store->handles};
+    bxw_release_with_context(store->context, blocks, BXW_LENGTH(blocks));
 }

@@ -2,6 +2,8 @@
 #ifndef BOXWOOD_API_TREE_H
 #define BOXWOOD_API_TREE_H
 
+#include <pthread.h>
+
 #include "api/call.h"
 
 // What the trees of one build call share.
@@ -9,6 +11,7 @@ typedef struct bxw_store {
     bxw_context *context; // that built them, and frees them
     uint32_t tree_count, references;
     bxw_plan plan;
+    bxw_tree *trees;
     bxw_site *sites;                        // those of the trees that were built side by side first
     uint32_t small_count;                   // of those
     int64_t face_capacity, vertex_capacity; // of the options
@@ -17,6 +20,8 @@ typedef struct bxw_store {
     bxw_block nodes; // of a wide tree that was built alone
     size_t node_capacity;
     double phase_ms[BXW_PHASE_COUNT];
+    pthread_mutex_t lock; // for making a shell
+    struct bxw_shell_handle *shells;
 } bxw_store;
 
 // What a tree may hold, at any nesting.
@@ -36,8 +41,12 @@ struct bxw_tree {
     bxw_site *site;
     bxw_part *parts;         // if it is gathered
     struct bxw_scene *scene; // if it is one
+    struct bxw_shell_handle *shell;
+    bxw_block labels;
+    uint32_t label_count;
     uint8_t traits, nesting;
-    bool timed; // the store's times are those of its latest build
+    bool captured; // a graph changes it, and knows of no shell
+    bool timed;    // the store's times are those of its latest build
 };
 
 // ---- tree.c
@@ -58,9 +67,20 @@ bxw_build_job bxw_site_job(const bxw_plan *plan, const bxw_site *site);
 // The tree's arrays, with the mesh that its queries read.
 bxw_build_job bxw_tree_job(const bxw_tree *tree);
 bxw_tree_data bxw_tree_data_of(const bxw_tree *tree);
+// That of a geometry, also in a plain tree.
+bxw_part bxw_tree_part(const bxw_tree *tree, uint32_t index);
 size_t bxw_tree_node_capacity(const bxw_tree *tree);
+// That of the first face in the order of the leaves.
+uint32_t bxw_tree_first_record(const bxw_tree *tree);
+// Memory that the tree's own context will free, for the call's stream to use.
+bool bxw_tree_allocate(bxw_call *call, const bxw_tree *tree, bxw_block *block, bxw_memory memory,
+                       size_t bytes);
 // Gives a lone tree's nodes a new block, and copies those that fit.
 bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity);
+
+// ---- labels.c
+
+bool bxw_keep_labels(bxw_call *call, bxw_tree *tree, const uint32_t *labels, uint32_t count);
 
 // ---- plan.c
 
@@ -74,6 +94,7 @@ typedef struct bxw_request {
     uint32_t tree_count, geometries_each;
     bxw_build_options options;
     bxw_plan plan;
+    const struct bxw_hierarchy *hierarchy; // of one saved tree, to take in place of building one
 } bxw_request;
 
 // Returns the tree that a failure is about, or -1.

@@ -31,6 +31,17 @@ BXW_SHARED void atomic_add64(unsigned long long *word, unsigned long long value)
                              __atomic_fetch_add(word, value, __ATOMIC_RELAXED));
 }
 
+// Stores `value` if the word is BXW_NONE. Returns what it then holds.
+BXW_SHARED uint32_t atomic_claim(uint32_t *word, uint32_t value) {
+#ifdef __CUDA_ARCH__
+    const uint32_t seen = atomicCAS(word, BXW_NONE, value);
+#else
+    uint32_t seen = BXW_NONE;
+    __atomic_compare_exchange_n(word, &seen, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+#endif
+    return seen == BXW_NONE ? value : seen;
+}
+
 // If all the lanes of a warp that are here have the same box to grow, the first takes the others'
 // shares and they get false. Thousands of atomics on one word would each wait their turn.
 BXW_SHARED bool shared_box_pool(const bxw_atomic_box *bounds, bxw_atomic_box *share,

@@ -53,6 +53,19 @@ BXW_SHARED float binary_area(const bxw_build_job *job, bxw_binary_child child) {
     return binary_box_area(job, bxw_binary_box(child));
 }
 
+// What splitting `count` faces may cost beyond its node, in tests of a face.
+BXW_SHARED float binary_spare(const bxw_plan *plan, uint32_t count) {
+    return (plan->cost_limit * (float)count) - binary_node_cost(plan->layout);
+}
+
+// Whether two children that fit one leaf are cheaper so. `area` is their parent's.
+BXW_SHARED bool binary_is_whole(const bxw_plan *plan, float area, float a_area, uint32_t a_count,
+                                float b_area, uint32_t b_count) {
+    const float spare = binary_spare(plan, a_count + b_count);
+    const float split = (a_area * (float)a_count) + (b_area * (float)b_count);
+    return !(spare > 0 && split < spare * area);
+}
+
 // The child that stands for `node`, whose own children are `a` and `b`.
 BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_child a,
                                         bxw_binary_child b, uint32_t node) {
@@ -60,12 +73,9 @@ BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_chi
     bxw_binary_child parent = bxw_binary_make(bxw_box_union(bxw_binary_box(a), bxw_binary_box(b)),
                                               node, a.count + b.count);
     if (parent.count <= plan->leaf_size) {
-        const float area = binary_area(job, parent);
-        const float spare =
-            (plan->cost_limit * (float)parent.count) - binary_node_cost(plan->layout);
-        const float split =
-            (binary_area(job, a) * (float)a.count) + (binary_area(job, b) * (float)b.count);
-        parent.link |= spare > 0 && split < spare * area ? 0 : BINARY_WHOLE;
+        const bool whole = binary_is_whole(plan, binary_area(job, parent), binary_area(job, a),
+                                           a.count, binary_area(job, b), b.count);
+        parent.link |= whole ? BINARY_WHOLE : 0;
     }
     return parent;
 }

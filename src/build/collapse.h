@@ -39,16 +39,24 @@ BXW_SHARED bool collapse_is_inner(bxw_binary_child child) {
     return !(child.link & (BXW_LEAF | BINARY_WHOLE));
 }
 
-// The greatest opens next; 0 cannot open. Counts break ties, so that boxes without area open too.
+// The greatest opens next. `magnitude`, the highest bit of the count, breaks ties, so that boxes
+// without area open too.
+BXW_SHARED uint32_t collapse_rank(bxw_binary_child child, uint32_t area_bits, uint32_t magnitude,
+                                  bool breadth_first, uint32_t generation, uint32_t lane) {
+    const uint32_t merit = breadth_first ? ~generation << 11 : area_bits;
+    return (uint32_t)collapse_is_inner(child) << 31 | (merit & 0x7ffff800U) | magnitude << 6 |
+           generation << 3 | lane;
+}
+
+// 0 for a child that cannot open.
 BXW_SHARED uint32_t collapse_priority(const bxw_build_job *job, bxw_binary_child child,
                                       const wide_level *level, uint32_t generation, uint32_t lane) {
     if (child.link & BXW_LEAF) {
         return 0;
     }
-    const uint32_t merit =
-        level->breadth_first ? ~generation << 11 : bxw_float_bits(binary_area(job, child));
-    return (uint32_t)collapse_is_inner(child) << 31 | (merit & 0x7ffff800U) |
-           bxw_highest_bit(child.count) << 6 | generation << 3 | lane;
+    const uint32_t area_bits = level->breadth_first ? 0 : bxw_float_bits(binary_area(job, child));
+    return collapse_rank(child, area_bits, bxw_highest_bit(child.count), level->breadth_first,
+                         generation, lane);
 }
 
 // Lanes that get no child are left with a count of zero.
@@ -104,15 +112,27 @@ BXW_SHARED void collapse_open_planned(const bxw_build_job *job, uint32_t source,
     }
 }
 
-// The free slot that lies furthest along `offset`, in the low three bits of its score.
+// Where a child lies in its parent. The components are at most 1/2.
+BXW_SHARED bxw_vec collapse_offset(bxw_box box, bxw_box all) {
+    const float shrink = 0.5F * bxw_normaliser(bxw_magnitude(bxw_box_size(all)));
+    return bxw_box_is_empty(box)
+               ? bxw_vec_make(0, 0, 0)
+               : bxw_scale(bxw_subtract(bxw_box_centre(box), bxw_box_centre(all)), shrink);
+}
+
+// How far a slot lies along `offset`: above 0, with the slot in the low three bits.
+BXW_SHARED uint32_t collapse_slot_score(bxw_vec offset, uint32_t slot) {
+    const float score = 2 + (slot & 1U ? offset.x : -offset.x) +
+                        (slot & 2U ? offset.y : -offset.y) + (slot & 4U ? offset.z : -offset.z);
+    return (bxw_float_bits(score) & ~63U) | slot;
+}
+
 BXW_SHARED uint32_t collapse_best_slot(bxw_vec offset, uint32_t free_slots) {
     uint32_t best = 0;
     BXW_UNROLL
     for (uint32_t slot = 0; slot < BXW_WIDE_SLOTS; slot++) {
-        // The offset's components are at most 1/2, so the score is positive.
-        const float score = 2 + (slot & 1U ? offset.x : -offset.x) +
-                            (slot & 2U ? offset.y : -offset.y) + (slot & 4U ? offset.z : -offset.z);
-        best = bxw_umax(best, free_slots >> slot & 1U ? (bxw_float_bits(score) & ~63U) | slot : 0);
+        const uint32_t score = collapse_slot_score(offset, slot);
+        best = bxw_umax(best, free_slots >> slot & 1U ? score : 0);
     }
     return best;
 }
@@ -121,14 +141,9 @@ BXW_SHARED uint32_t collapse_best_slot(bxw_vec offset, uint32_t free_slots) {
 // at once, so they take what is left.
 BXW_SHARED void collapse_assign_slots(const bxw_binary_child children[OCTET_SIZE], bxw_box all,
                                       uint32_t slots[OCTET_SIZE]) {
-    const float shrink = 0.5F * bxw_normaliser(bxw_magnitude(bxw_box_size(all)));
     bxw_vec offsets[OCTET_SIZE];
     OCTET_EACH(l) {
-        const bxw_box box = bxw_binary_box(children[l]);
-        offsets[l] =
-            bxw_box_is_empty(box)
-                ? bxw_vec_make(0, 0, 0)
-                : bxw_scale(bxw_subtract(bxw_box_centre(box), bxw_box_centre(all)), shrink);
+        offsets[l] = collapse_offset(bxw_binary_box(children[l]), all);
         slots[l] = BXW_NONE;
     }
     uint32_t free_slots = 0xffU;

@@ -6,10 +6,16 @@
 #include "build/records.h"
 
 BXW_SHARED uint32_t gather_corner_count(bxw_shape shape) {
-    if (bxw_shape_is_flat(shape)) {
-        return shape == BXW_SHAPE_QUADS ? 4 : 3;
+    if (bxw_shape_is_flat(shape) || shape == BXW_SHAPE_TETRAHEDRA) {
+        return shape == BXW_SHAPE_TRIANGLES ? 3 : 4;
     }
     return shape == BXW_SHAPE_SPHERES || shape == BXW_SHAPE_POINTS ? 1 : 2;
+}
+
+// The vertices that each face adds after the geometry's own.
+BXW_SHARED uint32_t gather_added_rows(bxw_shape shape) {
+    return shape == BXW_SHAPE_TETRAHEDRA ? (uint32_t)BXW_TETRAHEDRON_ROWS
+                                         : bxw_shape_has_radius(shape);
 }
 
 BXW_SHARED void gather_vertex_step(const bxw_build_job *job, const void *unused, uint32_t vertex) {
@@ -17,8 +23,9 @@ BXW_SHARED void gather_vertex_step(const bxw_build_job *job, const void *unused,
     keep_vertex(job, job->input.part.first_row + vertex, &job->input.vertices, vertex);
 }
 
-BXW_SHARED uint32_t gather_radius_row(const bxw_part *part, uint32_t face) {
-    return part->first_row + part->vertex_count + face;
+BXW_SHARED uint32_t gather_added_row(const bxw_part *part, uint32_t face) {
+    return part->first_row + part->vertex_count +
+           (face * gather_added_rows(bxw_tag_shape(part->tag)));
 }
 
 // The radius is read as a vertex whose three columns are one.
@@ -26,7 +33,48 @@ BXW_SHARED void gather_radius_step(const bxw_build_job *job, const void *unused,
     (void)unused;
     bxw_array radii = job->input.radii;
     radii.column_stride = 0;
-    keep_vertex(job, gather_radius_row(&job->input.part, face), &radii, face);
+    keep_vertex(job, gather_added_row(&job->input.part, face), &radii, face);
+}
+
+BXW_SHARED void gather_tetrahedron(const bxw_build_job *job, uint32_t face,
+                                   const uint32_t rows[4]) {
+    const uint32_t lower = gather_added_row(&job->input.part, face);
+    uint32_t *indices = job->kept_indices + (3 * ((size_t)job->input.part.first + face));
+    indices[0] = lower;
+    indices[1] = lower + 1;
+    indices[2] = rows[0];
+    BXW_UNROLL
+    for (int corner = 1; corner < 4; corner++) {
+        memcpy(bxw_array_element(&job->mesh.vertices, lower + 2, corner - 1), &rows[corner],
+               sizeof *rows);
+    }
+}
+
+// A tetrahedron with a vertex out of range gets a box of NaNs.
+BXW_SHARED void gather_box_step(const bxw_build_job *job, const void *unused, uint32_t face) {
+    (void)unused;
+    const uint32_t primitive = job->input.part.first + face;
+    const uint32_t *indices = job->kept_indices + (3 * (size_t)primitive);
+    if (indices[0] == BXW_NONE) {
+        return;
+    }
+    bxw_vec64 box[2] = {{INFINITY, INFINITY, INFINITY}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+    bool active = true;
+    for (int corner = 0; corner < 4; corner++) {
+        const uint32_t row = bxw_tetrahedron_vertex(&job->mesh, indices[0], indices[2], corner);
+        const bxw_vec64 vertex = bxw_array_vec64(&job->mesh.vertices, row);
+        box[0] = bxw_least64(box[0], vertex);
+        box[1] = bxw_greatest64(box[1], vertex);
+        active &= bxw_in_range64(vertex);
+        if (!job->refits) {
+            report_vertex(job, primitive, row);
+        }
+    }
+    const bxw_array corners = bxw_array_packed(box, BXW_FLOAT64, 3);
+    for (uint32_t side = 0; side < 2; side++) {
+        box[side] = active ? box[side] : bxw_vec_make64(NAN, NAN, NAN);
+        keep_vertex(job, indices[side], &corners, side);
+    }
 }
 
 BXW_SHARED void gather_face_step(const bxw_build_job *job, const void *unused, uint32_t face) {
@@ -56,8 +104,11 @@ BXW_SHARED void gather_face_step(const bxw_build_job *job, const void *unused, u
         indices[0] = valid ? own : BXW_NONE;
         indices[1] = half ? rows[3] : rows[1];
         indices[2] = half ? rows[1] : rows[3];
-        indices[2] = bxw_shape_has_radius(shape) ? gather_radius_row(part, face) : indices[2];
+        indices[2] = bxw_shape_has_radius(shape) ? gather_added_row(part, face) : indices[2];
         job->tags[first + half] = part->tag;
+    }
+    if (valid && shape == BXW_SHAPE_TETRAHEDRA) {
+        gather_tetrahedron(job, face, rows);
     }
 }
 
@@ -80,6 +131,11 @@ TEAM_FUNCTION void gather_stage(const bxw_team *team) {
     TEAM_EACH(team, gather_vertex_step, NULL, job->input.vertices.data ? part->vertex_count : 0);
     TEAM_EACH(team, gather_radius_step, NULL, job->input.radii.data ? part->face_count : 0);
     TEAM_EACH(team, gather_face_step, NULL, job->refits ? 0 : part->face_count);
+}
+
+// Follows that of a geometry of tetrahedra.
+TEAM_FUNCTION void gather_boxes_stage(const bxw_team *team) {
+    TEAM_EACH(team, gather_box_step, NULL, team->job->input.part.face_count);
 }
 
 #endif

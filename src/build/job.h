@@ -185,6 +185,7 @@ BXW_SHARED void *arena_take(bxw_arena *arena, size_t bytes) {
     BXW_MANY_STAGES(X)                                                                             \
     X(gather_begin, 1, false)                                                                      \
     X(gather, 1, false)                                                                            \
+    X(gather_boxes, 1, false)                                                                      \
     X(relocate, 1, false)                                                                          \
     X(refit_binary, 1, false)                                                                      \
     X(refit_compact, 1, true)                                                                      \

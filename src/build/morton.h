@@ -66,18 +66,22 @@ BXW_SHARED uint32_t morton_top(uint32_t bits, uint32_t count) {
     return bits & ~(uint32_t)(0xffffffffULL >> count);
 }
 
-BXW_SHARED uint32_t morton_key(const morton_grid *grid, bxw_vec point) {
-    const bxw_vec offset = bxw_subtract(morton_sorted(grid->axes, point), grid->lower);
-    uint32_t x = morton_fraction(offset.x, grid->size.x);
-    uint32_t y = morton_fraction(offset.y, grid->size.y);
-    const uint32_t z = morton_fraction(offset.z, grid->size.z);
+// The key of three fractions, that of the longest axis first.
+BXW_SHARED uint32_t morton_mix(const morton_grid *grid, uint32_t x, uint32_t y, uint32_t z) {
     const uint32_t singles = morton_top(x, grid->single);
     x <<= grid->single;
     const uint32_t pairs = morton_top(morton_spread2(x) | morton_spread2(y) >> 1, 2 * grid->paired);
     x <<= grid->paired;
     y <<= grid->paired;
-    const uint64_t triples = morton_spread3(x) | morton_spread3(y) >> 1 | morton_spread3(z) >> 2;
-    return singles | (pairs | (uint32_t)(triples >> (2 * grid->paired))) >> grid->single;
+    const uint32_t triples = morton_spread3(x) | morton_spread3(y) >> 1 | morton_spread3(z) >> 2;
+    return singles | (pairs | triples >> grid->paired >> grid->paired) >> grid->single;
+}
+
+BXW_SHARED uint32_t morton_key(const morton_grid *grid, bxw_vec point) {
+    const bxw_vec offset = bxw_subtract(morton_sorted(grid->axes, point), grid->lower);
+    return morton_mix(grid, morton_fraction(offset.x, grid->size.x),
+                      morton_fraction(offset.y, grid->size.y),
+                      morton_fraction(offset.z, grid->size.z));
 }
 
 #endif

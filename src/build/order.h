@@ -63,15 +63,24 @@ BXW_SHARED bool order_active(bxw_vec centre) {
 }
 
 // Inactive items go last, where they form a subtree that no query enters.
+BXW_SHARED uint32_t order_key(bxw_vec centre, uint32_t morton) {
+    return order_active(centre) ? bxw_umin(morton, BXW_NONE - 1) : BXW_NONE;
+}
+
 BXW_SHARED void order_key_step(const bxw_build_job *job, const void *shared, uint32_t item) {
     const order_state *state = (const order_state *)shared;
     const bxw_vec centre = state->centres[item];
-    state->keys[item] =
-        order_active(centre) ? bxw_umin(morton_key(&state->grid, centre), BXW_NONE - 1) : BXW_NONE;
+    state->keys[item] = order_key(centre, morton_key(&state->grid, centre));
     job->items[item] = item;
     if (job->report && !order_active(centre)) {
         report_inactive(job, pairs_first_face(job, item));
     }
+}
+
+// The level of keys that differ in the bits `change`. Equal ones compare by position, so coincident
+// faces still form a shallow tree.
+BXW_SHARED uint32_t order_key_level(uint32_t round, uint32_t change) {
+    return change ? (round * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change) : BXW_NONE;
 }
 
 // Reads the sorted keys: sets the joint before `place`, and looks for a crowd.
@@ -80,11 +89,8 @@ BXW_SHARED void order_joint_step(const bxw_build_job *job, const void *shared, u
     const uint32_t key = state->keys[place];
     if (job->joints && place &&
         (!state->round || job->joints[place] >> 1 >= order_position_level(job))) {
-        // Equal keys compare by position, so coincident faces still form a shallow tree.
-        const uint32_t change = key ^ state->keys[place - 1];
-        job->joints[place] = order_joint(
-            job, place,
-            change ? (state->round * ORDER_KEY_BITS) + 31 - bxw_highest_bit(change) : BXW_NONE);
+        job->joints[place] =
+            order_joint(job, place, order_key_level(state->round, key ^ state->keys[place - 1]));
     }
     if (place >= ORDER_CROWD && key == state->keys[place - ORDER_CROWD]) {
         const bxw_vec centre = state->centres[job->items[place]];

@@ -73,7 +73,7 @@ TEAM_FUNCTION void refit_wide_levels(const bxw_team *team, wide_level *level, ui
     }
 }
 
-// The records have moved already.
+// Follows move_stage.
 TEAM_FUNCTION void refit_wide_stage(const bxw_team *team) {
     first_area_stage(team);
     wide_level level = {0, 0, 0, false};

@@ -15,6 +15,14 @@ BXW_SHARED void report_index(const bxw_build_job *job, uint32_t face, uint64_t i
     atomic_lower64(&job->report->index_low, high | (uint32_t)index);
 }
 
+BXW_SHARED void report_vertex(const bxw_build_job *job, uint32_t face, uint32_t vertex) {
+    const bxw_vec64 position = bxw_array_vec64(&job->mesh.vertices, vertex);
+    const bool finite = bxw_dot64(position, bxw_vec_make64(0, 0, 0)) == 0;
+    if (finite && !bxw_in_range64(position)) {
+        atomic_lower64(&job->report->too_large, (unsigned long long)face << 32 | vertex);
+    }
+}
+
 // Records why a face is inactive, if that is a fault. NaN and infinity are not.
 BXW_SHARED void report_inactive(const bxw_build_job *job, uint32_t face) {
     for (int k = 0; k < 3; k++) {
@@ -26,11 +34,7 @@ BXW_SHARED void report_inactive(const bxw_build_job *job, uint32_t face) {
             }
             return;
         }
-        const bxw_vec64 position = bxw_array_vec64(&job->mesh.vertices, (int64_t)index);
-        const bool finite = bxw_dot64(position, bxw_vec_make64(0, 0, 0)) == 0;
-        if (finite && !bxw_in_range64(position)) {
-            atomic_lower64(&job->report->too_large, (unsigned long long)face << 32 | index);
-        }
+        report_vertex(job, face, (uint32_t)index);
     }
 }
 

@@ -89,6 +89,7 @@ BXW_SHARED size_t site_stage_bytes(const bxw_plan *plan, uint32_t count) {
     }
     if (plan->improve) {
         reinsert_divide(&arena, count);
+        reinsert_divide_lists(&arena, count);
         site_keep_most(&most, &arena);
         budget_divide(&arena, count);
         site_keep_most(&most, &arena);

@@ -1,5 +1,5 @@
-// Every stage that is written once for all devices. A back end adds the schedules of lbvh,
-// lbvh_layout and ploc.
+// Every stage that is written once for all devices. A back end adds the schedules of pair, sah,
+// lbvh, lbvh_layout, ploc and reinsert.
 #ifndef BOXWOOD_BUILD_STAGES_H
 #define BOXWOOD_BUILD_STAGES_H
 

@@ -9,7 +9,6 @@
 //   team_scan(team, values, count)        turns each into the sum before it; returns the total
 //   team_sort(team, keys, items, count)   stable; each is two arrays, and the first gets the result
 //   team_narrow(team, &few)               true for those in `few`, who wait for each other faster
-//   TEAM_CHUNK                            how many items in a row a thread best takes
 //
 // TEAM_BOUNDS, team_scan and team_sort need a wait before them; the last two end with one.
 #ifndef BOXWOOD_BUILD_TEAM_H

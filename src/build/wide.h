@@ -26,20 +26,31 @@ BXW_SHARED bxw_wide_grid wide_grid_make(bxw_box box) {
     return grid;
 }
 
-// Rounds outwards, to within BXW_BYTE_PAD. An empty box comes out with its sides reversed.
+BXW_SHARED float wide8_inverse_cell(bxw_wide_grid grid, int axis) {
+    return bxw_rough_divide(1, bxw_wide_cell(grid, axis));
+}
+
+// These two round outwards, to within BXW_BYTE_PAD. An empty box comes out with its sides reversed.
+BXW_SHARED int wide8_lower_byte(float offset, float inverse) {
+    return (int)bxw_min(offset * inverse, BXW_WIDE_CELLS);
+}
+
+BXW_SHARED int wide8_upper_byte(float offset, float inverse) {
+    const float cells = BXW_WIDE_CELLS;
+    return BXW_WIDE_CELLS - (int)bxw_max(bxw_min(cells - (offset * inverse), cells), 0);
+}
+
 BXW_SHARED void wide8_store_box(bxw_wide8_node *node, bxw_wide_grid grid, uint32_t slot,
                                 bxw_box box) {
-    const float cells = BXW_WIDE_CELLS;
     const bxw_vec lower = bxw_subtract(box.lower, grid.origin);
     const bxw_vec upper = bxw_subtract(box.upper, grid.origin);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const float inverse = bxw_rough_divide(1, bxw_wide_cell(grid, axis));
-        const float below = bxw_component(lower, axis) * inverse;
-        const float above = cells - (bxw_component(upper, axis) * inverse);
-        ((uint8_t *)node->planes[axis][0])[slot] = (uint8_t)bxw_min(below, cells);
+        const float inverse = wide8_inverse_cell(grid, axis);
+        ((uint8_t *)node->planes[axis][0])[slot] =
+            (uint8_t)wide8_lower_byte(bxw_component(lower, axis), inverse);
         ((uint8_t *)node->planes[axis][1])[slot] =
-            (uint8_t)(BXW_WIDE_CELLS - (int)bxw_max(bxw_min(above, cells), 0));
+            (uint8_t)wide8_upper_byte(bxw_component(upper, axis), inverse);
     }
 }
 
@@ -52,6 +63,11 @@ BXW_SHARED void wide4_store_box(bxw_wide4_node *node, bxw_vec origin, uint32_t s
         node->planes[axis][0][slot] = empty ? far_away : bxw_component(box.lower, axis) - start;
         node->planes[axis][1][slot] = empty ? -far_away : bxw_component(box.upper, axis) - start;
     }
+}
+
+BXW_SHARED void wide4_store_frame(bxw_wide4_node *node, bxw_vec origin, bxw_box all) {
+    node->origin = origin;
+    node->size = bxw_box_is_empty(all) ? -1 : bxw_magnitude(bxw_box_size(all));
 }
 
 BXW_SHARED bxw_wide_links *wide_links(const bxw_build_job *job, uint32_t node) {
@@ -72,8 +88,7 @@ BXW_SHARED void wide_store_boxes(const bxw_build_job *job, uint32_t index,
             }
         }
         if (octet_lane(0) == 0) {
-            node->origin = grid.origin;
-            node->size = bxw_box_is_empty(all) ? -1 : bxw_magnitude(bxw_box_size(all));
+            wide4_store_frame(node, grid.origin, all);
         }
     } else {
         bxw_wide8_node *node = (bxw_wide8_node *)job->nodes + index;

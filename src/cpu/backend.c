@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cpu/cpu.h"
+#include "system.h"
 
 // The best instruction set that the processor has, up to the one that BOXWOOD_CPU names.
 static const bxw_cpu_queries *choose_queries(bxw_call *call) {
@@ -35,7 +35,7 @@ static bool describe(bxw_call *call, int index, bxw_device_info *info) {
     if (queries) {
         (void)snprintf(info->name, sizeof info->name, "CPU (%s)", queries->name);
         info->processor_count = bxw_core_count();
-        info->memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+        info->memory_bytes = bxw_memory_bytes();
     }
     return queries != NULL;
 }
@@ -44,13 +44,13 @@ static bool open_context(bxw_call *call) {
     bxw_context_options *options = &call->context->options;
     bxw_cpu *cpu = call->context->state;
     options->device_allocator = options->host_allocator;
-    bxw_pool_open(&cpu->pool, options->thread_count);
+    bxw_pool_open(&cpu->pool, &cpu->crew, options);
     cpu->queries = choose_queries(call);
     return cpu->queries != NULL;
 }
 
 static void close_context(bxw_context *context) {
-    bxw_pool_close(bxw_cpu_pool(context));
+    bxw_crew_close(&((bxw_cpu *)context->state)->crew);
 }
 
 // Work is done when its function returns, and there is no current device to set.
@@ -78,19 +78,26 @@ static bool copy(bxw_call *call, void *target, const void *source, size_t bytes)
 
 static uint32_t team_parts(const bxw_context *context, uint32_t count) {
     (void)context; // a workspace serves any number of threads
-    return bxw_umin((count / BXW_CPU_GRAIN) + 1, BXW_POOL_MAX_THREADS);
+    return bxw_umin((count / BXW_CPU_GRAIN) + 1, BXW_MAX_THREADS);
 }
 
-static bool rays(bxw_call *call, const struct bxw_ray_job *job) {
-    bxw_cpu *cpu = call->context->state;
-    cpu->queries->rays(&cpu->pool, job);
+static bool clear(bxw_call *call, void *target, uint8_t byte, size_t bytes) {
+    (void)call;
+    memset(target, byte, bytes);
     return true;
 }
 
-static bool points(bxw_call *call, const struct bxw_point_job *job) {
+static bool is_capturing(const bxw_context *context) {
+    (void)context;
+    return false;
+}
+
+static bool run(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count) {
     bxw_cpu *cpu = call->context->state;
-    cpu->queries->points(&cpu->pool, job);
-    return true;
+    bxw_pool pool = cpu->pool;
+    pool.call = call;
+    cpu->queries->kernels[kernel](&pool, job, count);
+    return call->status == BXW_OK;
 }
 
 const bxw_backend bxw_cpu_backend = {
@@ -102,10 +109,13 @@ const bxw_backend bxw_cpu_backend = {
     .leave = leave,
     .check_memory = check_memory,
     .copy = copy,
+    .clear = clear,
     .wait = ready,
+    .wait_device = ready,
+    .trim = ready,
+    .is_capturing = is_capturing,
     .team_parts = team_parts,
     .stage = bxw_cpu_stage,
     .build_many = bxw_cpu_build_many,
-    .rays = rays,
-    .points = points,
+    .run = run,
 };

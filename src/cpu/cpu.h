@@ -5,11 +5,11 @@
 #include "backend.h"
 #include "cpu/pool.h"
 
-// query.c, as compiled for one instruction set.
+// cpu/kernels/, as compiled for one instruction set.
 typedef struct bxw_cpu_queries {
     const char *name;
-    void (*rays)(bxw_pool *pool, const struct bxw_ray_job *job);
-    void (*points)(bxw_pool *pool, const struct bxw_point_job *job);
+    void (*kernels[BXW_KERNEL_COUNT])(bxw_pool *pool, const void *job, uint32_t count);
+    void (*stage)(bxw_pool *pool, bxw_stage stage, const bxw_build_job *job);
     // Those of device.h.
     bxw_answer (*raycast)(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks);
     bool (*occluded)(bxw_tree_view view, const bxw_ray *ray, bxw_hooks hooks);
@@ -21,12 +21,9 @@ extern const bxw_cpu_queries bxw_cpu_baseline, bxw_cpu_avx2, bxw_cpu_avx512;
 
 typedef struct bxw_cpu {
     bxw_pool pool;
+    bxw_crew crew;
     const bxw_cpu_queries *queries;
 } bxw_cpu;
-
-static inline bxw_pool *bxw_cpu_pool(const bxw_context *context) {
-    return &((bxw_cpu *)context->state)->pool;
-}
 
 // Items in one task of a build: enough to hide the cost of handing it out.
 enum { BXW_CPU_GRAIN = 4096 };

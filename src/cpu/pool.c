@@ -1,106 +1,72 @@
 #include "cpu/pool.h"
 
-#include <sched.h>
-#include <unistd.h>
+#include "backend.h"
+#include "system.h"
 
-int bxw_core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
-                                                           : (int)sysconf(_SC_NPROCESSORS_ONLN);
+void bxw_pool_open(bxw_pool *pool, bxw_crew *crew, const bxw_context_options *options) {
+    const int wanted = options->thread_count ? options->thread_count : bxw_core_count();
+    *crew = (bxw_crew){.thread_count = bxw_imin(wanted, BXW_MAX_THREADS)};
+    *pool = (bxw_pool){.thread_count = crew->thread_count,
+                       .scheduler = options->scheduler.run ? options->scheduler
+                                                           : (bxw_scheduler){bxw_crew_run, crew}};
 }
 
-void bxw_pool_open(bxw_pool *pool, int thread_count) {
-    thread_count = thread_count ? thread_count : bxw_core_count();
-    *pool = (bxw_pool){.thread_count = thread_count < BXW_POOL_MAX_THREADS ? thread_count
-                                                                           : BXW_POOL_MAX_THREADS};
-}
+// Each thread has a slice of a loop's ranges, and turns to the others' when that is done. So
+// threads seldom meet at a counter, and one loop finds in the cache what the last one left there.
+typedef struct slice {
+    _Alignas(BXW_CACHE_LINE) uint64_t next;
+    uint64_t end;
+} slice;
 
-static void run_ranges(bxw_task *task, const void *job, uint64_t count, uint64_t grain,
-                       uint64_t *next) {
-    for (uint64_t first; (first = __atomic_fetch_add(next, grain, __ATOMIC_RELAXED)) < count;) {
-        task(job, (uint32_t)first, (uint32_t)(first + grain < count ? first + grain : count));
+typedef struct loop {
+    bxw_task *task;
+    const void *job;
+    uint64_t count, grain;
+    bxw_call *call;
+    pthread_t caller;
+    bool stopped;
+    int slice_count;
+    slice *slices;
+} loop;
+
+static void run_slice(loop *work, slice *ranges, bxw_call *call) {
+    while (__atomic_load_n(&ranges->next, __ATOMIC_RELAXED) < ranges->end &&
+           !__atomic_load_n(&work->stopped, __ATOMIC_RELAXED)) {
+        const uint64_t range = __atomic_fetch_add(&ranges->next, 1, __ATOMIC_RELAXED);
+        const uint64_t end = (range + 1) * work->grain;
+        if (range < ranges->end) {
+            work->task(work->job, (uint32_t)(end - work->grain),
+                       (uint32_t)(end < work->count ? end : work->count));
+        }
+        if (call && !bxw_call_goes_on(call)) {
+            __atomic_store_n(&work->stopped, true, __ATOMIC_RELAXED);
+        }
     }
 }
 
-static void *work(void *argument) {
-    bxw_pool *pool = argument;
-    pthread_mutex_lock(&pool->mutex);
-    while (!pool->closing) {
-        if (!pool->vacancies) {
-            pthread_cond_wait(&pool->wake, &pool->mutex);
-            continue;
-        }
-        pool->vacancies--;
-        pool->running++;
-        pthread_mutex_unlock(&pool->mutex);
-        run_ranges(pool->task, pool->job, pool->count, pool->grain, &pool->next);
-        pthread_mutex_lock(&pool->mutex);
-        pool->vacancies = 0;
-        if (--pool->running == 0) {
-            pthread_cond_signal(&pool->finished);
-        }
-    }
-    pthread_mutex_unlock(&pool->mutex);
-    return NULL;
-}
-
-// A forked child has none of its parent's threads, and their locks may be in any state. If the
-// system refuses a thread, the others do its share.
-static void start_workers(bxw_pool *pool) {
-    pool->owner = getpid();
-    pool->worker_count = pool->vacancies = pool->running = 0;
-    pthread_mutex_init(&pool->mutex, NULL);
-    pthread_cond_init(&pool->wake, NULL);
-    pthread_cond_init(&pool->finished, NULL);
-    while (pool->worker_count + 1 < pool->thread_count &&
-           pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0) {
-        pool->worker_count++;
+static void run_part(void *argument, int part) {
+    loop *work = argument;
+    bxw_call *call = work->call && pthread_equal(pthread_self(), work->caller) ? work->call : NULL;
+    for (int k = 0; k < work->slice_count; k++) {
+        run_slice(work, &work->slices[(part + k) % work->slice_count], call);
     }
 }
 
 void bxw_pool_run(bxw_pool *pool, bxw_task *task, const void *job, uint32_t count, uint32_t grain) {
-    if (count <= grain || pool->thread_count == 1 ||
-        __atomic_exchange_n(&pool->busy, true, __ATOMIC_ACQUIRE)) {
-        uint64_t next = 0;
-        run_ranges(task, job, count, grain, &next);
+    if (pool->call && pool->call->status != BXW_OK) {
         return;
     }
-    if (pool->owner != getpid()) {
-        start_workers(pool);
+    const uint64_t ranges = ((uint64_t)count + grain - 1) / grain;
+    const int parts = ranges < (uint64_t)pool->thread_count ? (int)ranges : pool->thread_count;
+    slice slices[BXW_MAX_THREADS];
+    for (int k = 0; k < parts; k++) {
+        slices[k].next = ranges * k / parts;
+        slices[k].end = ranges * (k + 1) / parts;
     }
-    pthread_mutex_lock(&pool->mutex);
-    pool->task = task;
-    pool->job = job;
-    pool->count = count;
-    pool->grain = grain;
-    pool->next = 0;
-    pool->vacancies = pool->worker_count;
-    pthread_mutex_unlock(&pool->mutex);
-    pthread_cond_broadcast(&pool->wake);
-
-    run_ranges(task, job, count, grain, &pool->next);
-
-    pthread_mutex_lock(&pool->mutex);
-    pool->vacancies = 0;
-    while (pool->running) {
-        pthread_cond_wait(&pool->finished, &pool->mutex);
+    loop work = {task, job, count, grain, pool->call, pthread_self(), false, parts, slices};
+    if (parts > 1) {
+        pool->scheduler.run(pool->scheduler.user, run_part, &work, parts);
+    } else {
+        run_part(&work, 0);
     }
-    pthread_mutex_unlock(&pool->mutex);
-    __atomic_store_n(&pool->busy, false, __ATOMIC_RELEASE);
-}
-
-void bxw_pool_close(bxw_pool *pool) {
-    if (pool->owner != getpid()) {
-        return;
-    }
-    pthread_mutex_lock(&pool->mutex);
-    pool->closing = true;
-    pthread_mutex_unlock(&pool->mutex);
-    pthread_cond_broadcast(&pool->wake);
-    for (int k = 0; k < pool->worker_count; k++) {
-        pthread_join(pool->workers[k], NULL);
-    }
-    pthread_cond_destroy(&pool->finished);
-    pthread_cond_destroy(&pool->wake);
-    pthread_mutex_destroy(&pool->mutex);
 }

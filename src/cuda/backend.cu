@@ -168,13 +168,42 @@ bool copy(bxw_call *call, void *target, const void *source, size_t bytes) {
         "copying memory");
 }
 
+bool clear(bxw_call *call, void *target, uint8_t byte, size_t bytes) {
+    return bxw_cuda_check(call, cudaMemsetAsync(target, byte, bytes, stream_of(call->context)),
+                          "clearing memory");
+}
+
+bool is_capturing(const bxw_context *context) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(stream_of(context), &status) != cudaSuccess) {
+        (void)cudaGetLastError(); // the call's next step fails for the same reason
+    }
+    return status != cudaStreamCaptureStatusNone;
+}
+
 bool wait(bxw_call *call) {
     return bxw_cuda_check(call, cudaStreamSynchronize(stream_of(call->context)),
                           "waiting for the stream");
 }
 
+bool wait_device(bxw_call *call) {
+    return bxw_cuda_check(call, cudaDeviceSynchronize(), "waiting for the device");
+}
+
+bool trim(bxw_call *call) {
+    cudaMemPool_t pool = gpu_of(call->context)->pool;
+    return !pool || bxw_cuda_check(call, cudaMemPoolTrimTo(pool, 0), "trimming the memory pool");
+}
+
 uint32_t team_parts(const bxw_context *context, uint32_t count) {
     return bxw_umin(blocks_for(count, TEAM_THREADS), gpu_of(context)->multiprocessor_count);
+}
+
+#define LIST_KERNEL(name) bxw_cuda_##name,
+
+bool run(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count) {
+    static bool (*const kernels[])(bxw_call *, const void *, uint32_t) = {BXW_KERNELS(LIST_KERNEL)};
+    return kernels[kernel](call, job, count);
 }
 
 } // namespace
@@ -188,10 +217,13 @@ const bxw_backend bxw_cuda_backend = {
     .leave = leave,
     .check_memory = check_memory,
     .copy = copy,
+    .clear = clear,
     .wait = wait,
+    .wait_device = wait_device,
+    .trim = trim,
+    .is_capturing = is_capturing,
     .team_parts = team_parts,
     .stage = bxw_cuda_stage,
     .build_many = bxw_cuda_build_many,
-    .rays = bxw_cuda_rays,
-    .points = bxw_cuda_points,
+    .run = run,
 };

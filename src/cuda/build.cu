@@ -1,7 +1,10 @@
 // Runs the stages of builds and refits as kernels.
 #include "build/site.h"
 #include "cuda/lbvh.cuh"
+#include "cuda/pairs.cuh"
 #include "cuda/ploc.cuh"
+#include "cuda/reinsert.cuh"
+#include "cuda/sah.cuh"
 
 namespace {
 

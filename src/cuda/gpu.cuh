@@ -75,10 +75,10 @@ static __device__ __forceinline__ Value warp_get(Value value, uint32_t lane) {
 }
 
 // The sum of the values up to and with this lane's.
-static __device__ __forceinline__ uint32_t warp_running_sum(uint32_t value) {
+template <typename Value> static __device__ __forceinline__ Value warp_running_sum(Value value) {
     BXW_UNROLL
     for (uint32_t step = 1; step < WARP; step *= 2) {
-        const uint32_t before = __shfl_up_sync(ALL_LANES, value, step);
+        const Value before = __shfl_up_sync(ALL_LANES, value, step);
         value += warp_lane() >= step ? before : 0;
     }
     return value;
@@ -108,7 +108,17 @@ bool launch_each(bxw_call *call, const Job *job, uint32_t count) {
 
 bool bxw_cuda_stage(bxw_call *call, bxw_stage stage, const bxw_build_job *job);
 bool bxw_cuda_build_many(bxw_call *call, const bxw_many_job *many);
-bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job);
-bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job);
+
+// Starts the definition of a kernel of query/kernels.h.
+#define CUDA_KERNEL(name) bool bxw_cuda_##name(bxw_call *call, const void *argument, uint32_t count)
+
+#define CUDA_DECLARE(name) CUDA_KERNEL(name);
+BXW_KERNELS(CUDA_DECLARE)
+
+// Defines one that runs name_step, a thread an item.
+#define CUDA_EACH(name, Job)                                                                       \
+    CUDA_KERNEL(name) {                                                                            \
+        return launch_each<Job, name##_step>(call, static_cast<const Job *>(argument), count);     \
+    }
 
 #endif

@@ -33,12 +33,12 @@ __global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
 
 } // namespace
 
-bool bxw_cuda_points(bxw_call *call, const bxw_point_job *job) {
+CUDA_KERNEL(points) {
+    const bxw_point_job *job = static_cast<const bxw_point_job *>(argument);
     const bxw_batch *batch = &job->batch;
     const uint32_t threads = POINT_WARPS * WARP;
     return (batch->bare ? launch(call, BXW_FOR_LAYOUT(batch->tree.layout, POINT_KERNEL), *job,
-                                 blocks_for(batch->count, threads), threads)
+                                 blocks_for(count, threads), threads)
                         : bxw_cuda_closest(call, job)) &&
-           (!batch->winners ||
-            launch_each<bxw_point_job, points_finish_step>(call, job, batch->count));
+           (!batch->winners || launch_each<bxw_point_job, points_finish_step>(call, job, count));
 }

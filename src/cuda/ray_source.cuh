@@ -73,9 +73,7 @@ inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ra
     }
     const bool launched =
         (!counter.pointer ||
-         bxw_cuda_check(
-             call, cudaMemsetAsync(counter.pointer, 0, sizeof(uint32_t), stream_of(call->context)),
-             "clearing a counter")) &&
+         call->context->backend->clear(call, counter.pointer, 0, sizeof(uint32_t))) &&
         launch(call, kernel, ray_launch{*job, schedule, static_cast<uint32_t *>(counter.pointer)},
                blocks, RAY_THREADS);
     bxw_release(call->context, counter);

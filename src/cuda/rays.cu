@@ -77,10 +77,11 @@ bool search(bxw_call *call, const bxw_ray_job *job) {
 
 } // namespace
 
-bool bxw_cuda_rays(bxw_call *call, const bxw_ray_job *job) {
+CUDA_KERNEL(rays) {
+    const bxw_ray_job *job = static_cast<const bxw_ray_job *>(argument);
     const bxw_batch *batch = &job->batch;
-    return (!job->pattern || launch_each<bxw_ray_job, rays_sensor_step>(
-                                 call, job, batch->count / job->pattern_size)) &&
+    return (!job->pattern ||
+            launch_each<bxw_ray_job, rays_sensor_step>(call, job, count / job->pattern_size)) &&
            search(call, job) &&
-           (!batch->winners || launch_each<bxw_ray_job, rays_finish_step>(call, job, batch->count));
+           (!batch->winners || launch_each<bxw_ray_job, rays_finish_step>(call, job, count));
 }

@@ -10,6 +10,7 @@
 // out for the winners, which keeps the search small.
 typedef struct bxw_batch {
     uint32_t count;
+    int64_t first; // the chunk's first query
     // The tree is one mesh of two-sided triangles, and the search needs no scene around it.
     bool bare;
     bxw_meshes meshes;         // if it is not
@@ -18,6 +19,7 @@ typedef struct bxw_batch {
     // A copy for the one mesh that a search that is not bare can reach, if there is no other and it
     // is BXW_WIDE8_TRIANGLES. Otherwise it has no nodes.
     bxw_tree_data sole;
+    uint32_t face_count; // or a scene's instances
     uint32_t nesting;
     bool precise;      // the tree or the query is float64
     bool detailed;     // the second pass needs more than the winner's name
@@ -36,6 +38,10 @@ BXW_SHARED uint32_t batch_winner_words(const bxw_batch *batch) {
 // Whether the search itself can name the face.
 BXW_SHARED bool batch_names_early(const bxw_batch *batch) {
     return batch->bare && !batch->tree.firsts;
+}
+
+BXW_SHARED bool batch_is_bare_wide8(const bxw_batch *batch) {
+    return batch->bare && batch->tree.layout == BXW_LAYOUT_WIDE8;
 }
 
 // -1 stands for a number that is out of range, too.
@@ -100,35 +106,41 @@ BXW_SHARED void batch_store_trail(const bxw_batch *batch, uint32_t query, const 
     }
 }
 
+// The trail to a mesh, from the indices of its instances. Words past those are not read.
+BXW_SHARED void batch_follow(bxw_trail *trail, const uint32_t *path) {
+    BXW_UNROLL
+    for (uint32_t level = 0; level < BXW_MAX_NESTING; level++) {
+        if (trail->record != BXW_NONE && trail->mesh->worlds) {
+            trail->path[level] = path[level];
+            trail->mesh = trail->mesh->instances[trail->path[level]].gate.tree;
+            trail->depth++;
+        }
+    }
+}
+
+BXW_SHARED void batch_store_name(const bxw_batch *batch, uint32_t row, bxw_name name) {
+    array_set_integer(&batch->face, row, 0, name.face);
+    array_set_integer(&batch->geometry, row, 0, name.geometry);
+    BXW_UNROLL
+    for (int level = 0; level < BXW_MAX_NESTING; level++) {
+        if (!level || (uint32_t)level < batch->nesting) {
+            array_set_integer(&batch->instance, row, level, name.instances[level]);
+        }
+    }
+}
+
 // The second pass starts with this: it reads a winner back, and stores its name.
 BXW_SHARED bxw_trail batch_name_winner(const bxw_batch *batch, uint32_t query) {
     const uint32_t *words = batch->winners + ((size_t)query * batch_winner_words(batch));
     bxw_trail trail = {
         batch->data, batch->bare ? 0 : bxw_bits_float(words[1]), words[0], 0, {0, 0, 0, 0}};
-    BXW_UNROLL
-    for (uint32_t level = 0; level < BXW_MAX_NESTING; level++) {
-        if (trail.record != BXW_NONE && trail.mesh->worlds) {
-            trail.path[level] = words[2 + level];
-            trail.mesh = trail.mesh->instances[trail.path[level]].gate.tree;
-            trail.depth++;
-        }
-    }
-    const bxw_name name = bxw_trail_name(batch->data, &trail);
-    array_set_integer(&batch->face, query, 0, name.face);
-    array_set_integer(&batch->geometry, query, 0, name.geometry);
-    BXW_UNROLL
-    for (int level = 0; level < BXW_MAX_NESTING; level++) {
-        if (!level || (uint32_t)level < batch->nesting) {
-            array_set_integer(&batch->instance, query, level, name.instances[level]);
-        }
-    }
+    batch_follow(&trail, words + (batch->bare ? 0 : 2));
+    batch_store_name(batch, query, bxw_trail_name(batch->data, &trail));
     return trail;
 }
 
 // In the caller's frame, as the caller gave it.
-BXW_SHARED bxw_primitive64 batch_primitive64(const bxw_trail *trail) {
-    const bxw_record record = bxw_tree_record(trail->mesh->layout, trail->mesh, trail->record);
-    const bxw_mesh *mesh = &trail->mesh->mesh;
+BXW_SHARED bxw_primitive64 batch_record64(const bxw_mesh *mesh, bxw_record record) {
     const bxw_primitive face = bxw_record_primitive(&record);
     bxw_vec64 vertices[3];
     BXW_UNROLL
@@ -142,6 +154,11 @@ BXW_SHARED bxw_primitive64 batch_primitive64(const bxw_trail *trail) {
         {vertices[0], vertices[1], vertices[2]},
         mesh->origin && bxw_shape_has_radius(face.shape) ? vertices[2].x : face.radius};
     return precise;
+}
+
+BXW_SHARED bxw_primitive64 batch_primitive64(const bxw_trail *trail) {
+    return batch_record64(&trail->mesh->mesh,
+                          bxw_tree_record(trail->mesh->layout, trail->mesh, trail->record));
 }
 
 // From the caller's frame of the scene to that of the mesh.

@@ -5,6 +5,7 @@
 #include "boxwood/detail/cast.h"
 #include "poses.h"
 #include "query/batch.h"
+#include "query/list.h"
 
 typedef struct BXW_ALIGN16 bxw_pattern_ray {
     bxw_vec origin;
@@ -33,6 +34,8 @@ typedef struct bxw_ray_job {
     bxw_pose_arrays poses;
     bxw_array active;
     bxw_sensor *sensors;
+
+    bxw_list_job list; // for all hits, which are then the rows of the outputs
 } bxw_ray_job;
 
 // Runs for each sensor before the search.
@@ -100,7 +103,15 @@ BXW_SHARED uint32_t rays_ignored_in(bxw_name ignore, const bxw_tree_data *mesh, 
                : BXW_NONE;
 }
 
-BXW_SHARED void rays_start_sole(const bxw_ray_job *job, uint32_t row, bxw_ray_walk *walk) {
+// A ray in the frame of the one mesh that it can reach.
+typedef struct mesh_ray {
+    bxw_vec origin, direction;
+    float t_min, t_max;
+    uint32_t ignored; // primitive
+    bool valid;
+} mesh_ray;
+
+BXW_SHARED mesh_ray rays_in_sole(const bxw_ray_job *job, uint32_t row) {
     const bxw_batch *batch = &job->batch;
     const bxw_ray ray = rays_read(job, row);
     const bxw_frame outer = {batch->data, ray.origin, ray.direction, 1, 1};
@@ -117,21 +128,20 @@ BXW_SHARED void rays_start_sole(const bxw_ray_job *job, uint32_t row, bxw_ray_wa
         ignored =
             job->ignore.data ? rays_ignored_in(ray.ignore, &batch->sole, instance->id) : BXW_NONE;
     }
-    bxw_ray_limit(walk, ray.t_min, ray.t_max);
-    bxw_ray_aim(walk, frame.position, frame.direction, ignored);
-    if (valid) {
-        bxw_ray_enter(walk, bxw_root_start());
-    }
+    const mesh_ray own = {frame.position, frame.direction, ray.t_min, ray.t_max, ignored, valid};
+    return own;
 }
 
-BXW_SHARED void rays_start_bare(const bxw_ray_job *job, uint32_t row, bxw_ray_walk *walk) {
+BXW_SHARED mesh_ray rays_in_bare(const bxw_ray_job *job, uint32_t row) {
     const bxw_ray ray = rays_listed(job, row);
-    bxw_ray_limit(walk, ray.t_min, ray.t_max);
-    bxw_ray_aim(walk, ray.origin, ray.direction,
-                bxw_face_primitive(&job->batch.tree, ray.ignore.geometry, ray.ignore.face));
-    if (bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max)) {
-        bxw_ray_enter(walk, bxw_root_start());
-    }
+    const mesh_ray own = {
+        ray.origin,
+        ray.direction,
+        ray.t_min,
+        ray.t_max,
+        bxw_face_primitive(&job->batch.tree, ray.ignore.geometry, ray.ignore.face),
+        bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max)};
+    return own;
 }
 
 BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail *trail,
@@ -144,17 +154,22 @@ BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail
     }
 }
 
-// A search of one mesh, which is the bare tree or else the batch's sole mesh, uses these three.
+// A search of one mesh, which is the bare tree or else the batch's sole mesh, uses these four.
 BXW_SHARED const bxw_tree_data *rays_mesh(bool bare, const bxw_ray_job *job) {
     return bare ? &job->batch.tree : &job->batch.sole;
 }
 
+BXW_SHARED mesh_ray rays_in_mesh(bool bare, const bxw_ray_job *job, uint32_t row) {
+    return bare ? rays_in_bare(job, row) : rays_in_sole(job, row);
+}
+
 BXW_SHARED void rays_start_in_mesh(bool bare, const bxw_ray_job *job, uint32_t row,
                                    bxw_ray_walk *walk) {
-    if (bare) {
-        rays_start_bare(job, row, walk);
-    } else {
-        rays_start_sole(job, row, walk);
+    const mesh_ray ray = rays_in_mesh(bare, job, row);
+    bxw_ray_limit(walk, ray.t_min, ray.t_max);
+    bxw_ray_aim(walk, ray.origin, ray.direction, ray.ignored);
+    if (ray.valid) {
+        bxw_ray_enter(walk, bxw_root_start());
     }
 }
 

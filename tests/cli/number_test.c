@@ -1,5 +1,5 @@
 // Compares the command line's number parser and printer with the C library's.
-#include "io/number.h"
+#include "files/number.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,5 +1,6 @@
 """Fixtures, and a test case that runs the program named by $BOXWOOD in a scratch folder."""
 
+import ast
 import json
 import os
 import struct
@@ -29,6 +30,7 @@ TYPE_CODES = {
     "float": "f",
     "double": "d",
 }
+NPY_CODES = {"f2": "e", "f4": "f", "f8": "d", "u1": "B", "i2": "h", "i4": "i", "i8": "q"}
 
 
 def typed_values(properties, row):
@@ -75,6 +77,36 @@ def table(rows):
     return "".join(",".join(map(repr, row)) + "\n" for row in rows)
 
 
+def npy(values, shape, kind="<f8", fortran=False, version=1):
+    """`values` are in the order in which they are stored."""
+    header = repr({"descr": kind, "fortran_order": fortran, "shape": shape}).encode() + b"\n"
+    length = struct.pack("<H" if version == 1 else "<I", len(header))
+    layout = kind[0].replace("|", "<") + NPY_CODES[kind[1:]] * len(values)
+    return b"\x93NUMPY" + bytes([version, 0]) + length + header + struct.pack(layout, *values)
+
+
+def decode_npy(data):
+    """The shape, and the values with the last index fastest."""
+    (length,) = struct.unpack_from("<H", data, 8)
+    header = ast.literal_eval(data[10 : 10 + length].decode())
+    assert data[:8] == b"\x93NUMPY\1\0"
+    assert (10 + length) % 64 == 0
+    assert header["fortran_order"] is False
+    layout = header["descr"][0] + NPY_CODES[header["descr"][1:]]
+    return header["shape"], [value for (value,) in struct.iter_unpack(layout, data[10 + length :])]
+
+
+def decode_ply(data):
+    """The vertices of a binary point cloud, as dictionaries."""
+    header, body = data.split(b"end_header\n", 1)
+    lines = [line.split() for line in header.decode().splitlines()]
+    kinds, names = zip(*(line[1:] for line in lines if line[0] == "property"), strict=True)
+    layout = ENCODINGS[lines[1][1]] + "".join(TYPE_CODES[kind] for kind in kinds)
+    rows = [dict(zip(names, row, strict=True)) for row in struct.iter_unpack(layout, body)]
+    assert ["element", "vertex", str(len(rows))] in lines
+    return rows
+
+
 class CommandTest(unittest.TestCase):
     """Starts each test in a new folder that holds cube.ply."""
 
@@ -93,17 +125,18 @@ class CommandTest(unittest.TestCase):
 
     def run_boxwood(self, *arguments, status=0, text="", **settings):
         settings.setdefault("stdout", subprocess.PIPE)
+        settings.setdefault("encoding", "utf-8")
         result = subprocess.run(
             [BOXWOOD, *arguments],
             cwd=self.folder,
             input=text,
             stderr=subprocess.PIPE,
-            encoding="utf-8",
             errors="replace",
             check=False,
             **settings,
         )
-        self.assertEqual(result.returncode, status, result.stderr)
+        if status is not None:
+            self.assertEqual(result.returncode, status, result.stderr)
         return result
 
     def assert_fails(self, arguments, message, status=1, **settings):
@@ -116,3 +149,15 @@ class CommandTest(unittest.TestCase):
     def query(self, command, mesh, rows, *options):
         lines = self.run_boxwood(command, mesh, "-", *options, text=table(rows)).stdout.splitlines()
         return [tuple(map(float, line.split(","))) for line in lines[1:]]
+
+    def assert_is_cube(self, content, name="m.ply"):
+        mesh = self.write(name, content)
+        rays = [(0.25, 0.5, 3, 0, 0, -1), (3, 0.75, 0.5, -1, 0, 0)]
+        self.assertEqual([hit[:2] for hit in self.query("raycast", mesh, rays)], [(2, 3), (2, 10)])
+
+    def assert_cuts_are_refused(self, name, content, lengths, arguments=("info",)):
+        for length in lengths:
+            with self.subTest(name=name, length=length):
+                self.write(name, content[:length])
+                result = self.run_boxwood(*arguments, name, status=1)
+                self.assertRegex(result.stderr, rf"^boxwood: {name}: .*cut short.*\n$")

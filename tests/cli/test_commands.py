@@ -3,7 +3,7 @@
 import math
 import os
 
-from support import CUBE_FACES, CommandTest, moved_cube, ply
+from support import CUBE_FACES, CUBE_VERTICES, CommandTest, moved_cube, ply
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
@@ -73,6 +73,19 @@ class Answers(CommandTest):
         self.assertEqual((info["triangles"], info["lower"], info["upper"]), (0, None, None))
         self.assertEqual(self.query("raycast", mesh, [(0, 0, 1, 0, 0, -1)]), [(math.inf, -1, 0, 0)])
 
+    def test_info_reports_defects(self):
+        keys = ["edges", "open_edges", "zero_area_faces", "closed"]
+        for faces, expected in [
+            (CUBE_FACES, [18, 0, 0, True]),
+            (CUBE_FACES[2:], [17, 4, 0, False]),
+        ]:
+            info = self.info(self.write("m.ply", ply(CUBE_VERTICES, faces)))
+            self.assertEqual([info[key] for key in keys], expected)
+        faces = [CUBE_FACES[0][::-1], *CUBE_FACES[1:], (0, 0, 1)]
+        info = self.info(self.write("m.ply", ply(CUBE_VERTICES, faces)))
+        self.assertGreater(info["flipped_faces"], 0)
+        self.assertEqual((info["zero_area_faces"], info["closed"]), (1, False))
+
     def test_info_counts_triangles_that_are_not_finite(self):
         vertices = [(0, 0, 0), (4, 0, 0), (0, 4, 0), (math.nan, 0, 0)]
         info = self.info(self.write("nan.ply", ply(vertices, [(0, 1, 2), (0, 1, 3)])))
@@ -99,8 +112,8 @@ class Options(CommandTest):
             ("info cube.ply --cost-limit nan", "give a number above 0"),
             ("info cube.ply --cost-limit 1e-60", "give a number above 0"),
             ("info cube.ply --export leaves", "choose from nodes|order"),
-            ("info cube.ply --export nodes --json", "--export writes CSV"),
-            ("info cube.ply --export order --compare", "--export writes CSV"),
+            ("info cube.ply --export nodes --json", "--export writes a table"),
+            ("info cube.ply --export order --compare", "--export writes a table"),
             ("info cube.ply --device cuda:-1", "choose from auto|cpu|cuda[:N]"),
             ("info cube.ply --samples 4", "--samples"),
             ("info cube.ply --device", "--device"),
@@ -109,6 +122,11 @@ class Options(CommandTest):
             ("render cube.ply -o a.png --samples 1e3", "1 to 4096"),
             ("raycast cube.ply", "too few files; usage: boxwood raycast MESH RAYS"),
             ("info cube.ply cube.ply", "too many files"),
+            ("sdf cube.ply", "sdf needs -o FILE"),
+            ("sdf cube.ply -o a.npy --resolution 0", "give 1 to 4096"),
+            ("sdf cube.ply -o a.npy --unsigned --sign side", "--sign or --unsigned, not both"),
+            ("distance cube.ply - --max-distance -1", "give a number from 0 up"),
+            ("collide cube.ply --transform pose.txt", "there is only one"),
             ("distance - -", "only one file can be standard input"),
             ("rendre", '"rendre" is not a command'),
             ("", "Usage: boxwood COMMAND"),
@@ -133,7 +151,17 @@ class Options(CommandTest):
 
     def test_every_command_has_help(self):
         overview = self.run_boxwood("--help").stdout
-        for command in ["info", "render", "raycast", "distance", "devices", "demo"]:
+        for command in [
+            "info",
+            "render",
+            "raycast",
+            "distance",
+            "sdf",
+            "collide",
+            "build",
+            "devices",
+            "demo",
+        ]:
             self.assertIn(f"\n  {command} ", overview)
             text = self.run_boxwood(command, "--help").stdout
             self.assertIn(f"Usage: boxwood {command} ", text)

@@ -62,6 +62,17 @@ class Pictures(CommandTest):
             column = [row[32] for row in self.render("cube.ply", "--mode=normals", f"--up={up}")]
             self.assertEqual([pixel for pixel in column if pixel != BLACK][2], colour)
 
+    def test_a_slice_of_a_grid_is_blue_inside_and_red_outside(self):
+        self.run_boxwood("sdf", "cube.ply", "-o", "grid.npy", "--resolution=16", "--padding=0.5")
+        rows = decode_png(self.read("grid.npy.png"))
+        (red, _, blue), corner = rows[256][256], rows[0][0]
+        self.assertGreater(blue, 2 * red)
+        self.assertGreater(corner[0], 2 * corner[2])
+
+    def test_a_saved_tree_looks_like_its_mesh(self):
+        self.run_boxwood("build", "cube.ply", "-o", "cube.bxw")
+        self.assertEqual(self.render("cube.bxw"), self.render("cube.ply"))
+
     def test_near_is_brighter_than_far(self):
         row = [red for red, _, _ in self.render("cube.ply", "--mode=depth")[24] if red]
         self.assertGreater(max(row), row[2] + 40)

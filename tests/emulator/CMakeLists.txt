@@ -7,6 +7,8 @@ target_link_libraries(boxwood_emulator PUBLIC Threads::Threads)
 set_source_files_properties(${BOXWOOD_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 add_library(boxwood_emulated STATIC ${BOXWOOD_CUDA_SOURCES})
 target_link_libraries(boxwood_emulated PUBLIC boxwood_emulator boxwood_portable)
+# The Python package is tested on them too.
+set_target_properties(boxwood_emulator boxwood_emulated PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # The tests' own kernels, without the library's floating-point flags.
 set_source_files_properties(../inline/kernels.cu PROPERTIES LANGUAGE CXX)

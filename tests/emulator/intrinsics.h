@@ -108,6 +108,9 @@ template <typename T> T atomicAdd(T *address, emulator::Like<T> value) {
 template <typename T> T atomicMin(T *address, emulator::Like<T> value) {
     return emulator::update(address, [=](T old) { return value < old ? value : old; });
 }
+template <typename T> T atomicCAS(T *address, emulator::Like<T> seen, emulator::Like<T> value) {
+    return emulator::update(address, [=](T old) { return old == seen ? value : old; });
+}
 template <typename T> T atomicXor(T *address, emulator::Like<T> value) {
     return emulator::update(address, [=](T old) { return old ^ value; });
 }
@@ -138,6 +141,14 @@ template <typename T> T __shfl_xor_sync(unsigned mask, T value, int flip, int wi
 template <typename T> T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32) {
     return emulator::shuffle(mask, value, emulator::lane() % width - static_cast<int>(delta),
                              width);
+}
+
+inline int __reduce_min_sync(unsigned mask, int value) {
+    for (int flip = 1; flip < static_cast<int>(emulator::WARP_SIZE); flip *= 2) {
+        const int other = __shfl_xor_sync(mask, value, flip);
+        value = other < value ? other : value;
+    }
+    return value;
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -35,6 +35,8 @@ extern "C" {
 #include "gpu.h"
 }
 
+#include <device-code-cuda.inc>
+
 // gpu.wait reports a kernel that failed, and one that never ran leaves wrong results.
 template <typename... Arguments>
 static void launch(void (*kernel)(Arguments...), int block_count, int block_size,
@@ -52,6 +54,12 @@ void run_probes_in_kernel(bxw_tree_view view, probe *probes, int count) {
 
 void run_box_kernel(box_results *results, bxw_atomic_box *total, int block_count, int block_size) {
     launch(box_kernel, block_count, block_size, results, total);
+}
+
+void run_sample_kernels(bxw_tree_view view, const bxw_vec *starts, int count, float *heights,
+                        bxw_atomic_box *bounds) {
+    launch(drop, 1, 64, view, starts, heights, count);
+    launch(bound, 1, 64, starts, count, bounds);
 }
 
 #endif

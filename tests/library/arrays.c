@@ -181,6 +181,36 @@ TEST(offsets_beyond_32_bits_work) {
                             &shape, 50);
 }
 
+enum { FENCE_BYTES = 1 << 16 };
+
+static void unmap_fenced(void *start) {
+    munmap(start, (size_t)2 * FENCE_BYTES);
+}
+
+// A copy that ends where memory that cannot be read begins.
+static const void *before_a_fence(const void *data, size_t bytes) {
+    char *start =
+        mmap(NULL, (size_t)2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(start != MAP_FAILED);
+    defer(unmap_fenced, start);
+    assert_int_equal(mprotect(start, FENCE_BYTES, PROT_READ | PROT_WRITE), 0);
+    return memcpy(start + FENCE_BYTES - bytes, data, bytes);
+}
+
+TEST_ON(CPU_ONLY, nothing_is_read_past_the_last_vertex_or_index) {
+    const mesh shape = sphere(300);
+    for (bxw_type real = BXW_FLOAT32; real <= BXW_FLOAT64; real++) {
+        bxw_geometry geometry = geometry_of(&shape, (format){.real = real});
+        bxw_view *vertices = &geometry.vertices, *indices = &geometry.indices;
+        vertices->data = before_a_fence(vertices->data, vertices->row_stride * shape.vertex_count);
+        indices->data = before_a_fence(indices->data, indices->row_stride * shape.face_count);
+        bxw_tree *tree = build_on(suite.context, geometry, &suite.build_options);
+        assert_int_equal(bxw_tree_refit(suite.context, tree, *vertices, shape.vertex_count, NULL),
+                         BXW_OK);
+        assert_matches_baseline_in(real, suite.context, tree, &shape, 50);
+    }
+}
+
 // The library works through a batch of this size in pieces. All the rays are one, but for `ignore`.
 TEST_ON(ONE_TREE, a_batch_of_many_millions_keeps_its_rows_in_step) {
     const int count = sized(1000, 1 << 24) + 77;

@@ -55,6 +55,23 @@ TEST_ON(ONE_TREE, high_quality_lowers_the_cost_of_each_builder_and_changes_no_an
     improves_at_high_quality(&shape, bxw_build_defaults());
 }
 
+// The two devices have schedules of their own for most stages.
+TEST_ON(GPU_ONLY | EVERY_TREE, the_cpu_and_the_gpu_build_equally_good_trees) {
+    const mesh shapes[] = {sphere(sized(1500, 20000)), mixed_sizes(sized(1500, 20000))};
+    const double slack = suite.build_options.quality == BXW_QUALITY_HIGH ? 1.05 : 1.01;
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        const bxw_geometry geometry = geometry_of(&shapes[i], PLAIN);
+        const double gpu = describe(build(&shapes[i])).sah_cost;
+        bxw_context *context = cpu_context(0);
+        bxw_tree_info cpu;
+        const bxw_tree *tree = build_on(context, geometry, &suite.build_options);
+        assert_int_equal(bxw_tree_describe(context, tree, &cpu, NULL), BXW_OK);
+        if (!(cpu.sah_cost < slack * gpu && gpu < slack * cpu.sah_cost)) {
+            fail_msg("mesh %d costs %g on the CPU and %g on the GPU", i, cpu.sah_cost, gpu);
+        }
+    }
+}
+
 // A needle's best partner points the same way, and is seldom the next in order.
 static mesh crossed_needles(int count) {
     const vec reaches[] = {{0.3, 0, 0}, {0, 0.3, 0}, {0, 0, 0.3}};

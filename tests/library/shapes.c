@@ -108,7 +108,7 @@ TEST_ON(ONE_TREE, a_wrong_shape_flag_or_missing_radius_is_an_error) {
     const bxw_geometry good = part_geometry(&balls, PLAIN);
     bxw_geometry bad[] = {good, good, good, good};
     const char *const words[] = {"shape", "flags", "radii", "radii"};
-    bad[0].shape = BXW_SHAPE_PROCEDURAL + 1;
+    bad[0].shape = BXW_SHAPE_TETRAHEDRA + 1;
     bad[1].flags = 4;
     bad[2].radii.data = NULL;
     bad[3].radii.type = BXW_INT32;

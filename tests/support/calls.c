@@ -1,5 +1,8 @@
 #include "calls.h"
 
+#include <boxwood/saved.h>
+#include <string.h>
+
 static void destroy_context(void *context) {
     bxw_context_destroy(context);
 }
@@ -23,6 +26,18 @@ bxw_context *cpu_context(int thread_count) {
     options.thread_count = thread_count;
     return new_context(&options);
 }
+
+// The cap is read when a context is made, so the baseline's own contexts must not see it.
+// NOLINTBEGIN(concurrency-mt-unsafe): only the main thread calls it.
+bxw_context *context_capped_at(const char *instruction_set) {
+    const char *outer = getenv("BOXWOOD_CPU");
+    const char *kept = defer(free, strdup(outer ? outer : "avx512"));
+    setenv("BOXWOOD_CPU", instruction_set, 1);
+    bxw_context *context = cpu_context(0);
+    setenv("BOXWOOD_CPU", kept, 1);
+    return context;
+}
+// NOLINTEND(concurrency-mt-unsafe)
 
 bxw_view vertices_of(const mesh *shape, format how) {
     const table vertices = {shape->vertices, sizeof(vec), shape->vertex_count, 3};
@@ -164,13 +179,27 @@ static bxw_view optional_field(const batch *queries, size_t offset, int columns,
     return (bxw_view){0};
 }
 
+call prepare_outputs(query_kind kind, int rows, format how) {
+    call made = {.kind = kind, .points.count = rows, .nesting = how.nesting};
+    const bxw_type types[] = {[REAL] = how.real_output,
+                              [INTEGER] = how.integer == BXW_INT64 ? BXW_INT64 : BXW_INT32,
+                              [FLAG] = BXW_UINT8};
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        if (output_columns(&made, i) && !(how.omitted >> i & 1)) {
+            const table shape = {.rows = rows, .columns = output_columns(&made, i)};
+            made.outputs[i] = output_array(shape, types[output_fields[i].element], how);
+        }
+    }
+    return made;
+}
+
 call prepare_call(const batch *queries, format how) {
     const bxw_view origins = input_field(queries, offsetof(query, origin), 3, how);
     const bxw_view limits = optional_field(queries, offsetof(query, limit), 1, INFINITY, how);
-    call made = {.kind = queries->kind,
-                 .rays = {.count = queries->count, .origins = origins, .t_max = limits},
-                 .points = {.count = queries->count, .positions = origins, .max_distance = limits},
-                 .nesting = how.nesting};
+    call made = prepare_outputs(queries->kind, queries->count, how);
+    made.rays = (bxw_rays){.count = queries->count, .origins = origins, .t_max = limits};
+    made.points =
+        (bxw_points){.count = queries->count, .positions = origins, .max_distance = limits};
     if (queries->kind == RAYS) {
         made.rays.directions = input_field(queries, offsetof(query, direction), 3, how);
         made.rays.t_min = optional_field(queries, offsetof(query, t_min), 1, 0, how);
@@ -185,15 +214,6 @@ call prepare_call(const batch *queries, format how) {
             (bxw_selections){optional_field(queries, offsetof(query, mask), 1, 255, how),
                              optional_field(queries, offsetof(query, world), 1, 0, how),
                              optional_field(queries, offsetof(query, ignore_group), 1, -1, how)};
-    }
-    const bxw_type types[] = {[REAL] = how.real_output,
-                              [INTEGER] = how.integer == BXW_INT64 ? BXW_INT64 : BXW_INT32,
-                              [FLAG] = BXW_UINT8};
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        if (output_columns(&made, i) && !(how.omitted >> i & 1)) {
-            const table shape = {.rows = queries->count, .columns = output_columns(&made, i)};
-            made.outputs[i] = output_array(shape, types[output_fields[i].element], how);
-        }
     }
     return made;
 }
@@ -215,8 +235,15 @@ bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *pr
                                      out[OUTPUT_INSTANCES].view};
         return bxw_tree_closest_point(context, tree, &prepared->points, &closest, error);
     }
-    const bxw_hits hits = hits_of(prepared);
-    const bxw_status status = bxw_tree_raycast(context, tree, &prepared->rays, &hits, error);
+    // The CPU counts steps in plain code, so the other outputs get a call of their own.
+    bxw_hits hits = hits_of(prepared);
+    bxw_status status = BXW_OK;
+    if (hits.steps.data && bxw_tree_outline_of(tree).device.kind == BXW_DEVICE_CPU) {
+        status = bxw_tree_raycast(context, tree, &prepared->rays, &(bxw_hits){.steps = hits.steps},
+                                  error);
+        hits.steps.data = NULL;
+    }
+    status = status ? status : bxw_tree_raycast(context, tree, &prepared->rays, &hits, error);
     if (status != BXW_OK || !out[OUTPUT_OCCLUDED].block) {
         return status;
     }

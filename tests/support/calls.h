@@ -14,6 +14,8 @@
 
 bxw_context *new_context(const bxw_context_options *options);
 bxw_context *cpu_context(int thread_count);
+// On the CPU, with a value of BOXWOOD_CPU.
+bxw_context *context_capped_at(const char *instruction_set);
 
 // ---- Trees
 
@@ -63,6 +65,7 @@ typedef struct call {
 } call;
 
 call prepare_call(const batch *queries, format how);
+call prepare_outputs(query_kind kind, int rows, format how);
 bxw_hits hits_of(const call *prepared);
 // Rays get both bxw_tree_raycast and bxw_tree_occluded. Any thread may call this.
 bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *prepared,

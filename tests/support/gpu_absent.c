@@ -15,3 +15,9 @@ void run_box_kernel(box_results *results, bxw_atomic_box *total, int block_count
     (void)results, (void)total, (void)block_count, (void)block_size;
     abort();
 }
+
+void run_sample_kernels(bxw_tree_view view, const bxw_vec *starts, int count, float *heights,
+                        bxw_atomic_box *bounds) {
+    (void)view, (void)starts, (void)count, (void)heights, (void)bounds;
+    abort();
+}

@@ -10,7 +10,7 @@ static void *copy_of(const void *from, int count, size_t size) {
 }
 
 int corner_count(bxw_shape shape) {
-    static const int counts[] = {3, 4, 1, 2, 1, 2, 2};
+    static const int counts[] = {3, 4, 1, 2, 1, 2, 2, 4};
     return counts[shape];
 }
 
@@ -51,7 +51,7 @@ static void make_face(part *of, int face) {
     for (int i = 0; i < corner_count(of->shape); i++) {
         *corner(of, face, i) = rounded(along(centre, random_vec(), size));
     }
-    if (of->shape >= BXW_SHAPE_BOXES) {
+    if (of->shape >= BXW_SHAPE_BOXES && of->shape != BXW_SHAPE_TETRAHEDRA) {
         const vec sides = scale(add(random_vec(), xyz(1, 1, 1)), size);
         *corner(of, face, 1) = rounded(add(*corner(of, face, 0), sides));
     }
@@ -297,13 +297,15 @@ static model *closed_copy(const model *described) {
     return copy;
 }
 
+bxw_tree *baseline_tree(bxw_context *context, const model *described, format how) {
+    return build_model_on(context, closed_copy(described), baseline_options(), how);
+}
+
 answer *model_baseline(const model *described, const batch *queries, format how) {
     how = named(described, (format){.real = how.real, .real_output = how.real_output});
     bxw_context *context = cpu_context(1);
     const call prepared = prepare_call(queries, how);
-    return answers_to(context,
-                      build_model_on(context, closed_copy(described), baseline_options(), how),
-                      &prepared);
+    return answers_to(context, baseline_tree(context, described, how), &prepared);
 }
 
 model *sheared_scene(void) {

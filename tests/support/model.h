@@ -84,7 +84,8 @@ void update_model(const model *described, format how);
 format named(const model *described, format how);
 answer *ask_model(const model *described, const batch *queries, format how);
 answer ask_model_one(const model *described, query_kind kind, query asked);
-// From one CPU thread, on fixed trees that are entered at their roots.
+// Fixed trees that are entered at their roots, and their answers from one CPU thread.
+bxw_tree *baseline_tree(bxw_context *context, const model *described, format how);
 answer *model_baseline(const model *described, const batch *queries, format how);
 
 #endif

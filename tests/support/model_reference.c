@@ -4,14 +4,6 @@
 
 #include "reference.h"
 
-typedef struct trial {
-    placed_faces all;
-    mesh cube;
-    query_kind kind;
-    const query *asked;
-    const answer *found;
-} trial;
-
 static bool is_flat(const placed_face *face) {
     return face->owner->shape <= BXW_SHAPE_QUADS;
 }
@@ -24,15 +16,13 @@ static double greatest(vec a) {
     return fmax(a.x, fmax(a.y, a.z));
 }
 
-// Before the poses magnify it.
-static double slack_of(const trial *test, const placed_face *face, bool fine) {
+double slack_of(const trial *test, const placed_face *face, bool fine) {
     const vec origin = test->asked->origin;
     const double reach = distance(origin, face->centre) + face->reach + test->all.spread;
     return fine ? FINE_SLACK * (reach + length(origin)) : SLACK * reach;
 }
 
-// Negative inside a solid, and convex.
-static double signed_distance(const placed_face *face, vec from) {
+double signed_distance(const placed_face *face, vec from) {
     const vec a = face->corners.a, b = face->corners.b;
     if (!is_box(face)) {
         return is_flat(face) ? distance_to_triangle(from, face->corners)
@@ -42,7 +32,7 @@ static double signed_distance(const placed_face *face, vec from) {
     return greatest(past) > 0 ? length(add(past, absolute(past))) / 2 : greatest(past);
 }
 
-static double scene_distance(const trial *test, const placed_face *face) {
+double scene_distance(const trial *test, const placed_face *face) {
     const vec from = test->asked->origin, a = face->corners.a, b = face->corners.b;
     if (!is_box(face) && !is_flat(face)) {
         return fabs(
@@ -73,7 +63,7 @@ static double height_at(const placed_face *face, const query *local, double t) {
 }
 
 // A ray surely hits a solid if it is surely inside somewhere, and surely outside at an end.
-static bool surely_hit(const trial *test, const placed_face *face, double bound) {
+bool surely_hit(const trial *test, const placed_face *face, double bound) {
     const query local = local_ray(test, face);
     const double slack = slack_of(test, face, false) * face->stretch;
     const bool two_sided = !(face->owner->flags & BXW_ONE_SIDED);
@@ -98,7 +88,7 @@ static bool surely_hit(const trial *test, const placed_face *face, double bound)
     return height_at(face, &local, low) < -slack;
 }
 
-static bool is_visible(const trial *test, const placed_face *face) {
+bool is_visible(const trial *test, const placed_face *face) {
     const query *asked = test->asked;
     bool ignored = test->kind == RAYS && asked->ignore == face->face &&
                    asked->ignore_geometry == face->geometry;
@@ -162,7 +152,7 @@ static const char *judge_place(const trial *test, const placed_face *face, vec p
     return NULL;
 }
 
-static const char *judge_hit(const trial *test, const placed_face *face) {
+const char *judge_hit(const trial *test, const placed_face *face) {
     const answer *found = test->found;
     const query local = local_ray(test, face);
     const bool sure = surely_hit(test, face, INFINITY);
@@ -193,7 +183,7 @@ static const char *judge_closest(const trial *test, const placed_face *face) {
                        point_slack * face->stretch);
 }
 
-static bool is_named(const answer *found, const placed_face *face, int nesting) {
+bool is_named(const answer *found, const placed_face *face, int nesting) {
     bool same = found->face == face->face && found->geometry == face->geometry;
     for (int level = 0; same && level < nesting; level++) {
         same = found->instances[level] == instance_id(face, level);
@@ -218,12 +208,17 @@ static const char *judge_alone(const trial *test, int nesting) {
     return fault;
 }
 
+trial trial_of(const model *described, query_kind kind, format how) {
+    trial test = {.all = place_faces(described), .cube = unit_cube(), .kind = kind};
+    test.all.in_double =
+        how.real_output == BXW_FLOAT64 && (test.all.in_double || how.real == BXW_FLOAT64);
+    return test;
+}
+
 int assert_right_model_answers(const model *described, const batch *queries, const answer *answers,
                                format how) {
     const size_t mark = lifetime_mark();
-    trial test = {.all = place_faces(described), .cube = unit_cube(), .kind = queries->kind};
-    test.all.in_double =
-        how.real_output == BXW_FLOAT64 && (test.all.in_double || how.real == BXW_FLOAT64);
+    trial test = trial_of(described, queries->kind, how);
     int found_count = 0;
     for (int i = 0; i < queries->count; i++) {
         test.asked = &queries->queries[i];

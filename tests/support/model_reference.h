@@ -31,6 +31,27 @@ bool is_selected(const placed_face *face, const query *asked);
 // The id of an instance on the way to the face, or -1 past the last.
 double instance_id(const placed_face *face, int level);
 
+// One answer to one query, on trial.
+typedef struct trial {
+    placed_faces all;
+    mesh cube;
+    query_kind kind;
+    const query *asked;
+    const answer *found;
+} trial;
+
+trial trial_of(const model *described, query_kind kind, format how);
+// Before the poses magnify it.
+double slack_of(const trial *test, const placed_face *face, bool fine);
+// In the face's frame. Negative inside a solid, and convex.
+double signed_distance(const placed_face *face, vec from);
+double scene_distance(const trial *test, const placed_face *face);
+bool surely_hit(const trial *test, const placed_face *face, double bound);
+bool is_visible(const trial *test, const placed_face *face);
+bool is_named(const answer *found, const placed_face *face, int nesting);
+// Returns what is wrong, or NULL.
+const char *judge_hit(const trial *test, const placed_face *face);
+
 // As random_batch. Most queries select the face that they are near, and some have limits or ignore
 // it.
 batch model_batch(query_kind kind, const model *described, int count);

@@ -70,10 +70,10 @@ BXW_SHARED void bxw_cast_visit_node(bxw_meshes meshes, bxw_ray_walk *walk, bxw_s
     BXW_FOR_MESH(meshes, mesh, BXW_CAST_VISIT);
 }
 
-// Offers a contact with a record, if the flags and the user let it count.
-BXW_SHARED bool bxw_cast_offer(bxw_cast_state *cast, bxw_ray_walk *walk, bxw_hooks hooks,
-                               uint32_t index, const bxw_record *record, bxw_contact contact,
-                               bool leaves_solid) {
+// Whether a contact with a record is in the range, and the ray and the flags let it count.
+BXW_SHARED bool bxw_cast_admits(const bxw_cast_state *cast, const bxw_ray_walk *walk,
+                                uint32_t index, const bxw_record *record, bxw_contact contact,
+                                bool leaves_solid) {
     if (!(contact.measure >= walk->t_min && contact.measure <= walk->winner.measure)) {
         return false;
     }
@@ -87,14 +87,24 @@ BXW_SHARED bool bxw_cast_offer(bxw_cast_state *cast, bxw_ray_walk *walk, bxw_hoo
             bxw_tag_halves(bxw_tree_tag(mesh, mesh->firsts ? walk->ignored_face : 0))) {
         return false;
     }
-    if (bxw_tag_flags(tag) & BXW_ONE_SIDED &&
-        (bxw_shape_is_flat(bxw_tag_shape(tag))
-             ? !bxw_hit_triangle(&at, bxw_record_triangle(record), contact).front
-             : leaves_solid)) {
+    return !(bxw_tag_flags(tag) & BXW_ONE_SIDED) ||
+           (bxw_shape_is_flat(bxw_tag_shape(tag))
+                ? bxw_hit_triangle(&at, bxw_record_triangle(record), contact).front
+                : !leaves_solid);
+}
+
+// Offers such a contact, if the user lets it count too.
+BXW_SHARED bool bxw_cast_offer(bxw_cast_state *cast, bxw_ray_walk *walk, bxw_hooks hooks,
+                               uint32_t index, const bxw_record *record, bxw_contact contact,
+                               bool leaves_solid) {
+    if (!bxw_cast_admits(cast, walk, index, record, contact, leaves_solid)) {
         return false;
     }
+    const bxw_tree_data *mesh = cast->scene.trail.mesh;
     if (hooks.accept) {
-        bxw_candidate candidate = bxw_scene_candidate(&cast->scene, index, record, at.direction);
+        const uint32_t tag = bxw_tree_tag(mesh, bxw_tree_face(mesh->layout, mesh, index));
+        bxw_candidate candidate = bxw_scene_candidate(
+            &cast->scene, index, record, cast->scene.frames[cast->scene.trail.depth].direction);
         candidate.t_min = walk->t_min;
         candidate.t_max = walk->winner.measure;
         if (!bxw_scene_accepts(&cast->scene, hooks, &candidate, tag, contact)) {

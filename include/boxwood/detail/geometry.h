@@ -23,6 +23,7 @@ BXW_SHARED bool bxw_shape_has_radius(bxw_shape shape) {
 #define BXW_REAL float
 #define BXW_R(name) bxw_##name
 #define BXW_MATH(name) name##f
+#include "boxwood/detail/condition.inc"
 #include "boxwood/detail/vector.inc"
 
 #include "boxwood/detail/matrix.inc"
@@ -50,6 +51,7 @@ BXW_SHARED double bxw_normaliser64(double magnitude) {
 #define BXW_REAL double
 #define BXW_R(name) bxw_##name##64
 #define BXW_MATH(name) name
+#include "boxwood/detail/condition.inc"
 #include "boxwood/detail/vector.inc"
 
 #include "boxwood/detail/matrix.inc"

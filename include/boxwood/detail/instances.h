@@ -33,8 +33,9 @@ typedef struct BXW_ALIGN16 bxw_instance {
     float anisotropy; // at least the longest of the pose's axes over the shortest
     float condition;
     uint32_t id;
-    uint32_t world; // its place in `worlds`
-    uint8_t mask;
+    uint32_t world;     // its place in `worlds`
+    int32_t tree_index; // as the caller gave it, and so are the next two
+    uint8_t open_levels, mask;
     bool active;
     bool needs_even; // its tree has shapes whose distance an uneven scale would bend
 } bxw_instance;
@@ -102,23 +103,29 @@ BXW_SHARED bxw_trail bxw_no_trail(void) {
     return trail;
 }
 
-BXW_SHARED bxw_name bxw_trail_name(const bxw_tree_data *tree, const bxw_trail *trail) {
+// The name of a primitive in the mesh that a trail leads to.
+BXW_SHARED bxw_name bxw_primitive_name(const bxw_tree_data *tree, const bxw_trail *trail,
+                                       uint32_t primitive) {
     bxw_name name = bxw_no_name();
-    if (trail->record != BXW_NONE) {
-        BXW_UNROLL
-        for (uint32_t level = 0; level < BXW_MAX_NESTING; level++) {
-            if (level < trail->depth) {
-                const bxw_instance *instance = &tree->instances[trail->path[level]];
-                name.instances[level] = (int32_t)instance->id;
-                tree = instance->gate.tree;
-            }
+    BXW_UNROLL
+    for (uint32_t level = 0; level < BXW_MAX_NESTING; level++) {
+        if (level < trail->depth) {
+            const bxw_instance *instance = &tree->instances[trail->path[level]];
+            name.instances[level] = (int32_t)instance->id;
+            tree = instance->gate.tree;
         }
-        const uint32_t primitive = bxw_tree_face(tree->layout, tree, trail->record);
-        const uint32_t tag = bxw_tree_tag(tree, primitive);
-        name.geometry = (int32_t)bxw_tag_geometry(tag);
-        name.face = (int32_t)(bxw_primitive_place(tree, primitive, tag) / bxw_tag_halves(tag));
     }
+    const uint32_t tag = bxw_tree_tag(tree, primitive);
+    name.geometry = (int32_t)bxw_tag_geometry(tag);
+    name.face = (int32_t)(bxw_primitive_place(tree, primitive, tag) / bxw_tag_halves(tag));
     return name;
+}
+
+BXW_SHARED bxw_name bxw_trail_name(const bxw_tree_data *tree, const bxw_trail *trail) {
+    return trail->record == BXW_NONE
+               ? bxw_no_name()
+               : bxw_primitive_name(tree, trail,
+                                    bxw_tree_face(trail->mesh->layout, trail->mesh, trail->record));
 }
 
 // The second half of a quad (a, b, c, d) is (c, d, b), whose u and v run backwards.

@@ -6,7 +6,9 @@
 #include "boxwood/detail/array.h"
 
 // Any geometry but one of triangles is first gathered into this form, with three indices and a tag
-// for each primitive. A radius is a vertex, whose x it is.
+// for each primitive. A radius is a vertex, whose x it is. A tetrahedron is a box, whose corners
+// are two added vertices; its third index is its own first, and the vertex after the corners holds
+// the other three as integers.
 typedef struct bxw_mesh {
     bxw_array vertices, indices;
     const uint32_t *tags; // NULL unless it was gathered
@@ -115,6 +117,17 @@ BXW_SHARED void bxw_record_move(bxw_record *record, const bxw_mesh *mesh) {
 BXW_SHARED int64_t bxw_mesh_index(const bxw_mesh *mesh, uint32_t face, int corner) {
     return mesh->indices.data ? bxw_array_integer(&mesh->indices, face, corner)
                               : (3 * (int64_t)face) + corner;
+}
+
+enum { BXW_TETRAHEDRON_ROWS = 3 };
+
+// `lower` and `own` are its first and third index.
+BXW_SHARED uint32_t bxw_tetrahedron_vertex(const bxw_mesh *mesh, uint32_t lower, uint32_t own,
+                                           int corner) {
+    if (corner) {
+        memcpy(&own, bxw_array_element(&mesh->vertices, lower + 2, corner - 1), sizeof own);
+    }
+    return own;
 }
 
 BXW_SHARED bxw_record bxw_mesh_record(const bxw_mesh *mesh, uint32_t face) {

@@ -140,6 +140,7 @@ typedef struct bxw_tree_data {
     const uint32_t *uneven;
     bxw_box bounds;
 
+    const struct bxw_shell *shell; // for winding numbers; NULL until they are first needed
     bxw_mesh mesh; // the compact layout's; and the vertices and origin of any float64 tree
 } bxw_tree_data;
 

@@ -10,18 +10,20 @@ typedef struct {
     BXW_R(vec) origin;
     BXW_REAL slope_x, slope_y;
     BXW_REAL t_per_depth;
-    int axis; // where the direction is longest; depth is measured along it
+    BXW_R(integer) axis; // where the direction is longest; depth is measured along it
 } BXW_R(line);
 
 // Exchanges `axis` with z. It is its own inverse.
-BXW_SHARED BXW_R(vec) BXW_R(axis_last)(BXW_R(vec) a, int axis) {
-    return BXW_R(vec_make)(axis == 0 ? a.z : a.x, axis == 1 ? a.z : a.y, BXW_R(component)(a, axis));
+BXW_SHARED BXW_R(vec) BXW_R(axis_last)(BXW_R(vec) a, BXW_R(integer) axis) {
+    return BXW_R(vec_make)(BXW_R(select)(axis == 0, a.z, a.x), BXW_R(select)(axis == 1, a.z, a.y),
+                           BXW_R(component)(a, axis));
 }
 
 BXW_SHARED BXW_R(line) BXW_R(line_make)(BXW_R(vec) origin, BXW_R(vec) direction) {
     const BXW_REAL longest = BXW_R(magnitude)(direction);
-    const int y_or_z = BXW_MATH(fabs)(direction.y) == longest ? 1 : 2;
-    const int axis = BXW_MATH(fabs)(direction.x) == longest ? 0 : y_or_z;
+    // A condition is 1 in a scalar, and -1 in a lane.
+    const BXW_R(integer) past_x = (BXW_MATH(fabs)(direction.x) != longest) & 1;
+    const BXW_R(integer) axis = past_x + (past_x & (BXW_MATH(fabs)(direction.y) != longest));
     const BXW_R(vec) turned = BXW_R(axis_last)(direction, axis);
     const BXW_R(line) line = {origin, turned.x / turned.z, turned.y / turned.z, 1 / turned.z, axis};
     return line;
@@ -46,8 +48,8 @@ BXW_SHARED BXW_R(shadow) BXW_R(project)(BXW_R(line) line, BXW_R(triangle) triang
     return shadow;
 }
 
-BXW_SHARED bool BXW_R(signs_differ)(BXW_R(vec) a) {
-    return (a.x < 0 || a.y < 0 || a.z < 0) && (a.x > 0 || a.y > 0 || a.z > 0);
+BXW_SHARED BXW_R(mask) BXW_R(signs_differ)(BXW_R(vec) a) {
+    return ((a.x < 0) | (a.y < 0) | (a.z < 0)) & ((a.x > 0) | (a.y > 0) | (a.z > 0));
 }
 
 // Where the line meets the triangle's plane. `weights` is cross(shadow.x, shadow.y): the vertices'
@@ -65,19 +67,24 @@ BXW_SHARED BXW_R(contact)
 
 // The measure is t, of either sign, or NaN for a miss.
 BXW_SHARED BXW_R(contact) BXW_R(ray_triangle)(BXW_R(line) line, BXW_R(triangle) triangle) {
-    const BXW_R(contact) miss = {NAN, 0, 0};
+    const BXW_R(contact) miss = {BXW_R(constant)(NAN), BXW_R(constant)(0), BXW_R(constant)(0)};
     const BXW_R(shadow) shadow = BXW_R(project)(line, triangle);
     BXW_R(vec) weights = BXW_R(cross)(shadow.x, shadow.y);
-    if (BXW_R(signs_differ)(weights)) {
+    BXW_R(mask) within = BXW_R(negation)(BXW_R(signs_differ)(weights));
+    if (!BXW_R(any)(within)) {
         return miss;
     }
     const BXW_REAL area = BXW_MATH(fabs)(weights.x + weights.y + weights.z);
-    if (!(area >= 0x1p-60F && area <= 0x1p120F)) {
+    const BXW_R(mask) extreme = within & BXW_R(negation)((area >= 0x1p-60F) & (area <= 0x1p120F));
+    if (BXW_R(any)(extreme)) {
         // The products may have left the range of floats. Powers of two change no other bit.
-        weights = BXW_R(tame)(BXW_R(cross)(BXW_R(tame)(shadow.x), BXW_R(tame)(shadow.y)));
-        if (BXW_R(signs_differ)(weights)) {
+        weights = BXW_R(choose)(
+            extreme, BXW_R(tame)(BXW_R(cross)(BXW_R(tame)(shadow.x), BXW_R(tame)(shadow.y))),
+            weights);
+        within &= BXW_R(negation)(BXW_R(signs_differ)(weights));
+        if (!BXW_R(any)(within)) {
             return miss;
         }
     }
-    return BXW_R(plane_contact)(line, shadow.depth, weights);
+    return BXW_R(choose_contact)(within, BXW_R(plane_contact)(line, shadow.depth, weights), miss);
 }

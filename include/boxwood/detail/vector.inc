@@ -18,9 +18,9 @@ BXW_SHARED BXW_R(vec) BXW_R(vec_make)(BXW_REAL x, BXW_REAL y, BXW_REAL z) {
     return vector;
 }
 
-BXW_SHARED BXW_REAL BXW_R(component)(BXW_R(vec) a, int axis) {
-    const BXW_REAL y_or_z = axis == 1 ? a.y : a.z;
-    return axis == 0 ? a.x : y_or_z;
+BXW_SHARED BXW_REAL BXW_R(component)(BXW_R(vec) a, BXW_R(integer) axis) {
+    const BXW_REAL y_or_z = BXW_R(select)(axis == 1, a.y, a.z);
+    return BXW_R(select)(axis == 0, a.x, y_or_z);
 }
 
 BXW_SHARED BXW_R(vec) BXW_R(add)(BXW_R(vec) a, BXW_R(vec) b) {
@@ -51,6 +51,12 @@ BXW_SHARED BXW_R(vec) BXW_R(scale)(BXW_R(vec) a, BXW_REAL factor) {
 BXW_SHARED BXW_R(vec) BXW_R(add_scaled)(BXW_R(vec) a, BXW_R(vec) b, BXW_REAL factor) {
     return BXW_R(vec_make)(BXW_MATH(fma)(b.x, factor, a.x), BXW_MATH(fma)(b.y, factor, a.y),
                            BXW_MATH(fma)(b.z, factor, a.z));
+}
+
+// sum + a * b, by components.
+BXW_SHARED BXW_R(vec) BXW_R(add_product)(BXW_R(vec) sum, BXW_R(vec) a, BXW_R(vec) b) {
+    return BXW_R(vec_make)(BXW_MATH(fma)(a.x, b.x, sum.x), BXW_MATH(fma)(a.y, b.y, sum.y),
+                           BXW_MATH(fma)(a.z, b.z, sum.z));
 }
 
 BXW_SHARED BXW_REAL BXW_R(dot)(BXW_R(vec) a, BXW_R(vec) b) {
@@ -89,15 +95,27 @@ BXW_SHARED BXW_R(vec) BXW_R(tame)(BXW_R(vec) a) {
 }
 
 // Whether no component is NaN or beyond the largest coordinate.
-BXW_SHARED bool BXW_R(in_range)(BXW_R(vec) a) {
-    const BXW_REAL limit = (BXW_REAL)BXW_MAX_COORDINATE;
-    return BXW_MATH(fabs)(a.x) <= limit && BXW_MATH(fabs)(a.y) <= limit &&
-           BXW_MATH(fabs)(a.z) <= limit;
+BXW_SHARED BXW_R(mask) BXW_R(in_range)(BXW_R(vec) a) {
+    const BXW_REAL limit = BXW_R(constant)((BXW_R(number))BXW_MAX_COORDINATE);
+    a = BXW_R(absolute)(a);
+    return (a.x <= limit) & (a.y <= limit) & (a.z <= limit);
+}
+
+BXW_SHARED BXW_R(vec) BXW_R(choose)(BXW_R(mask) mask, BXW_R(vec) a, BXW_R(vec) b) {
+    return BXW_R(vec_make)(BXW_R(select)(mask, a.x, b.x), BXW_R(select)(mask, a.y, b.y),
+                           BXW_R(select)(mask, a.z, b.z));
+}
+
+BXW_SHARED BXW_R(contact)
+    BXW_R(choose_contact)(BXW_R(mask) mask, BXW_R(contact) a, BXW_R(contact) b) {
+    const BXW_R(contact) contact = {BXW_R(select)(mask, a.measure, b.measure),
+                                    BXW_R(select)(mask, a.u, b.u), BXW_R(select)(mask, a.v, b.v)};
+    return contact;
 }
 
 // Clamps to [0, 1]; NaN gives 0.
 BXW_SHARED BXW_REAL BXW_R(saturate)(BXW_REAL value) {
-    return BXW_R(min)(BXW_R(max)(value, 0), 1);
+    return BXW_R(min)(BXW_R(max)(value, BXW_R(constant)(0)), BXW_R(constant)(1));
 }
 
 BXW_SHARED BXW_R(vec) BXW_R(triangle_point)(BXW_R(triangle) triangle, BXW_REAL u, BXW_REAL v) {
@@ -114,7 +132,7 @@ BXW_SHARED BXW_REAL BXW_R(length)(BXW_R(vec) a) {
 BXW_SHARED BXW_R(vec) BXW_R(normalise)(BXW_R(vec) a) {
     a = BXW_R(tame)(a);
     const BXW_REAL length = BXW_R(length)(a);
-    return length > 0 ? BXW_R(vec_make)(a.x / length, a.y / length, a.z / length) : a;
+    return BXW_R(choose)(length > 0, BXW_R(vec_make)(a.x / length, a.y / length, a.z / length), a);
 }
 
 // The unit normal, or zero for a triangle without area.

@@ -1,0 +1,113 @@
+#include "commands/commands.h"
+#include "commands/query.h"
+#include "distance/cloud.h"
+#include "distance/summary.h"
+
+enum {
+    CLOSEST_WIDTH = 5,
+    COLOUR_PERCENTILE = 99, // so that a few outliers do not bleach all other points
+};
+
+typedef struct distance_job {
+    const command_options *options;
+    output_file *output;
+    bool writes_cloud;
+    transform map;
+    bxw_sign sign;
+    query_stream stream;
+    table_writer table;
+    distance_summary summary;
+} distance_job;
+
+static bool find_closest(const distance_job *job) {
+    const query_stream *stream = &job->stream;
+    bxw_points points = {.count = stream->count, .positions = query_view(stream, 0)};
+    if (isfinite(job->options->max_distance)) {
+        points.max_distance = (bxw_view){.data = &job->options->max_distance, .type = BXW_FLOAT64};
+    }
+    bxw_closest closest = {
+        .distance = answer_view(stream, 0),
+        .face = bxw_host_view(stream->triangles, BXW_INT64, 1),
+        .point = answer_view(stream, 2),
+    };
+    bxw_error error;
+    return succeeded(bxw_tree_signed_distance(stream->scene.context, stream->scene.tree, &points,
+                                              job->sign, &closest, &error),
+                     &error);
+}
+
+static bool is_valid(const double point[3]) {
+    return fabs(point[0]) <= BXW_MAX_COORDINATE && fabs(point[1]) <= BXW_MAX_COORDINATE &&
+           fabs(point[2]) <= BXW_MAX_COORDINATE;
+}
+
+static bool measure_chunk(distance_job *job) {
+    query_stream *stream = &job->stream;
+    if (job->options->transform) {
+        transform_apply(&job->map, stream->queries, stream->count);
+    }
+    bool ok = find_closest(job);
+    for (int64_t row = 0; ok && row < stream->count; row++) {
+        const double *point = stream->queries + (3 * row);
+        double deviation = is_valid(point) ? stream->answers[row * CLOSEST_WIDTH] : NAN;
+        summary_add(&job->summary, deviation);
+        ok = !job->writes_cloud || cloud_add(job->output, point, deviation);
+    }
+    query_name_faces(stream);
+    return ok && (job->writes_cloud || table_write(&job->table, stream->answers, stream->count));
+}
+
+static bool colour_cloud(const distance_job *job) {
+    double limit = job->options->max_distance;
+    double scale = isfinite(limit) ? limit : summary_percentile(&job->summary, COLOUR_PERCENTILE);
+    report("colours run from %s at %.4g to red at %.4g",
+           job->sign == BXW_SIGN_NONE ? "white" : "blue", job->sign == BXW_SIGN_NONE ? 0 : -scale,
+           scale);
+    return cloud_finish(job->output, job->stream.first, scale) && output_flush(job->output);
+}
+
+static bool measure_all(distance_job *job) {
+    query_stream *stream = &job->stream;
+    bool ok = job->writes_cloud ? cloud_begin(job->output)
+                                : table_begin(&job->table, job->output, "distance,face,x,y,z");
+    while (ok && stream->count > 0) {
+        ok = measure_chunk(job) && query_next(stream);
+    }
+    ok = ok && (job->writes_cloud ? colour_cloud(job) : table_finish(&job->table));
+    if (ok) {
+        summary_print(&job->summary, job->sign != BXW_SIGN_NONE, stderr);
+    }
+    return ok;
+}
+
+static bool run_distance(const command_options *options, output_file *output) {
+    distance_job job = {
+        .options = options,
+        .output = output,
+        .writes_cloud = table_format_of(output) == FORMAT_PLY,
+        .sign = BXW_SIGN_NONE,
+    };
+    bool ok =
+        (!options->transform || transform_read(&job.map, options->transform)) &&
+        summary_create(&job.summary) &&
+        query_open(&job.stream, BXW_TABLE_POINTS, CLOSEST_WIDTH, options, output) &&
+        (!options->wants_signed || sign_choose(&job.stream.scene, options->sign, &job.sign)) &&
+        measure_all(&job);
+    query_close(&job.stream);
+    summary_free(&job.summary);
+    return ok;
+}
+
+const command DISTANCE_COMMAND = {
+    .name = "distance",
+    .synopsis = " MESH POINTS",
+    .summary = "Find the closest point of the mesh to each point",
+    .details = "POINTS is text, NPY, PLY or a mesh, whose points --transform moves first.\n"
+               "Writes distance,face,x,y,z for each. Faces are those of the file, counted from 0.\n"
+               "-o NAME.npy writes the same as an array, and -o NAME.ply the points, in colour.\n"
+               "A summary goes to standard error.\n",
+    .min_operands = 2,
+    .max_operands = 2,
+    .groups = OPTIONS_TREE | OPTIONS_DISTANCE,
+    .run = run_distance,
+};

@@ -1,0 +1,71 @@
+#include "commands/commands.h"
+#include "commands/query.h"
+
+#include <math.h>
+
+enum { HIT_WIDTH = 4 };
+
+static bool cast_rays(const query_stream *stream) {
+    bxw_rays rays = {
+        .count = stream->count,
+        .origins = query_view(stream, 0),
+        .directions = query_view(stream, 3),
+    };
+    bxw_hits hits = {
+        .t = answer_view(stream, 0),
+        .face = bxw_host_view(stream->triangles, BXW_INT64, 1),
+        .uv = answer_view(stream, 2),
+    };
+    const mesh_scene *scene = &stream->scene;
+    bxw_error error;
+    return succeeded(bxw_tree_raycast(scene->context, scene->tree, &rays, &hits, &error), &error);
+}
+
+// A viewer wants points, so misses are left out, and each hit names its ray.
+static bool write_hit_points(const query_stream *stream, table_writer *table) {
+    bool ok = true;
+    for (int64_t row = 0; ok && row < stream->count; row++) {
+        const double *ray = stream->queries + (row * BXW_TABLE_RAYS);
+        const double *hit = stream->answers + (row * HIT_WIDTH);
+        double point[] = {0, 0, 0, hit[0], hit[FACE_COLUMN], (double)(stream->first + row)};
+        for (int axis = 0; axis < 3; axis++) {
+            point[axis] = fma(hit[0], ray[3 + axis], ray[axis]);
+        }
+        ok = hit[FACE_COLUMN] < 0 || table_write(table, point, 1);
+    }
+    return ok;
+}
+
+static bool write_hits(query_stream *stream, table_writer *table) {
+    query_name_faces(stream);
+    return table->format == FORMAT_PLY ? write_hit_points(stream, table)
+                                       : table_write(table, stream->answers, stream->count);
+}
+
+static bool run_raycast(const command_options *options, output_file *output) {
+    const char *names = table_format_of(output) == FORMAT_PLY ? "x,y,z,t,face,ray" : "t,face,u,v";
+    query_stream stream;
+    table_writer table;
+    bool ok = query_open(&stream, BXW_TABLE_RAYS, HIT_WIDTH, options, output) &&
+              table_begin(&table, output, names);
+    while (ok && stream.count > 0) {
+        ok = cast_rays(&stream) && write_hits(&stream, &table) && query_next(&stream);
+    }
+    query_close(&stream);
+    return ok && table_finish(&table);
+}
+
+const command RAYCAST_COMMAND = {
+    .name = "raycast",
+    .synopsis = " MESH RAYS",
+    .summary = "Find the first hit of each ray",
+    .details =
+        "RAYS is text, NPY or PLY, with an origin and a direction in each row.\n"
+        "Writes t,face,u,v for each. The hit is at origin + t * direction, on that face of\n"
+        "the file, counted from 0. A miss is inf,-1,0,0.\n"
+        "-o NAME.npy writes the same as an array, and -o NAME.ply the points that are hit.\n",
+    .min_operands = 2,
+    .max_operands = 2,
+    .groups = OPTIONS_TREE,
+    .run = run_raycast,
+};

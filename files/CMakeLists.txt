@@ -1,0 +1,22 @@
+# The readers of users' files. They need the library's headers, but none of its code.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(boxwood_files STATIC ${sources})
+set_target_properties(boxwood_files PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(boxwood_files PUBLIC include ../include)
+target_compile_definitions(boxwood_files PRIVATE _GNU_SOURCE)
+target_link_libraries(boxwood_files PRIVATE m)
+
+option(BOXWOOD_ASSIMP "Read glTF and other formats through assimp if it is found" ON)
+if(BOXWOOD_ASSIMP)
+  find_path(ASSIMP_INCLUDE_DIR assimp/cimport.h)
+  find_library(ASSIMP_LIBRARY assimp)
+endif()
+if(BOXWOOD_ASSIMP AND ASSIMP_INCLUDE_DIR AND ASSIMP_LIBRARY)
+  target_compile_definitions(boxwood_files PRIVATE BOXWOOD_HAS_ASSIMP)
+  target_include_directories(boxwood_files SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIR})
+  target_link_libraries(boxwood_files PRIVATE ${ASSIMP_LIBRARY})
+  set(BOXWOOD_HAS_ASSIMP TRUE PARENT_SCOPE)
+else()
+  message(STATUS "Without assimp, meshes can be read only as PLY, OBJ, STL and OFF")
+endif()

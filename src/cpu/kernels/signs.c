@@ -1,0 +1,23 @@
+// Winding numbers and signs on the CPU.
+#include "query/solid/signs.h"
+#include "cpu/lanes/tasks.h"
+
+BXW_SHARED void sign_bare_step(const bxw_sign_job *job, uint32_t turn) {
+#define SIGN(layout) signs_in_mesh(layout, job, turn)
+    BXW_FOR_LAYOUT(job->points.batch.tree.layout, SIGN);
+}
+
+CPU_RANGE(sign_bare)
+
+CPU_KERNEL(sign_bare) {
+    const bxw_sign_job *job = argument;
+    const bool open = job->points.batch.tree.shell->edge_count != 0;
+    bxw_pool_run(pool, open && count > 1 ? CPU_NAME(wind_in_lanes) : sign_bare_range, job, count,
+                 QUERY_GRAIN);
+}
+
+CPU_EACH(sign_reach, BXW_CPU_GRAIN)
+CPU_EACH(sign_stand_off, BXW_CPU_GRAIN)
+CPU_EACH(sign_leader, QUERY_GRAIN)
+CPU_EACH(sign_anywhere, QUERY_GRAIN)
+CPU_EACH(sign_side, QUERY_GRAIN)
