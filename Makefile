@@ -1,6 +1,7 @@
 # make                      build every component whose dependencies are there; installs nothing
 # make demo [MESH=x.ply]    trace a mesh, and write build/demo.png
 # make test                 build with warnings as errors, and run the tests
+# make test-arm             build the library for 64-bit Arm, and run its tests under QEMU
 # make bench [MESHES=dir] [BENCH='options of bench/run.py']
 # make wheel                write the Python package's release wheel to dist/
 # make lint, make format, make clean
@@ -11,6 +12,8 @@ BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MESHES ?= ../shared/meshes
 PYTHON ?= $(CURDIR)/.deps/python/bin/python
+# QEMU 7.2 aborts when a forked child starts a thread.
+ARM_TESTS ?= !(*/forked_workers_*)
 # Code for X.0 runs on every X.y. The last also gets PTX.
 WHEEL_GPUS ?= 75-real;80-real;90-real;100-real;120
 
@@ -30,7 +33,7 @@ files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1
 sources = $(call files,'*.c' '*.cpp' '*.cu')
 headers = $(call files,'*.h' '*.hpp' '*.cuh' '*.inc')
 
-.PHONY: all demo test bench wheel lint format clean
+.PHONY: all demo test test-arm bench wheel lint format clean
 .NOTPARALLEL:
 
 all:
@@ -48,6 +51,12 @@ test:
 	$(configure) $(with_python) -DBOXWOOD_WERROR=ON
 	$(compile)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-arm:
+	@tools/install.sh $@
+	cmake -S . -B $(BUILD)-arm --toolchain cmake/arm.cmake -DBOXWOOD_CUDA=OFF -DBOXWOOD_WERROR=ON
+	cmake --build $(BUILD)-arm --parallel $(JOBS) --target boxwood_tests
+	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)-arm/boxwood_tests cpu --small '$(ARM_TESTS)'
 
 bench:
 	@tools/install.sh $@
@@ -83,4 +92,4 @@ format:
 	ruff format
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-cpu $(BUILD)-wheel
+	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cpu $(BUILD)-wheel

@@ -25,6 +25,8 @@ have_package() {
     libpng-dev) have_header png.h ;;
     libassimp-dev) have_header assimp/cimport.h ;;
     libcmocka-dev) have_header cmocka.h ;;
+    g++-aarch64-linux-gnu) have aarch64-linux-gnu-g++ ;;
+    qemu-user) have qemu-aarch64 ;;
     python3-venv) have_module ensurepip ;;
     python3-dev) have python3-config ;;
     *) have "$1" ;;
@@ -112,6 +114,17 @@ need_test_tools() {
     need_python
 }
 
+# With lists of its own, so that the system gains no second architecture.
+need_arm_cmocka() {
+    [[ ! -d $deps/arm/usr ]] || return 0
+    mkdir -p "$deps/arm/lists/partial"
+    local package options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+        -o Dir::State::Lists="$deps/arm/lists" -o Dir::Cache="$deps/arm")
+    apt-get "${options[@]}" update || true
+    (cd "$deps/arm" && apt-get "${options[@]}" download libcmocka0 libcmocka-dev)
+    for package in "$deps"/arm/*.deb; do dpkg --extract "$package" "$deps/arm"; done
+}
+
 need_formatters() {
     need_packages git clang-format-22
     need_wheels ruff==0.17.8
@@ -123,6 +136,10 @@ demo)
     want_nvcc_for_gpu
     ;;
 test) need_test_tools ;;
+test-arm)
+    need_build_tools g++-aarch64-linux-gnu qemu-user
+    need_arm_cmocka
+    ;;
 bench)
     need_build_tools python3
     have_module numpy || need_wheels numpy
@@ -146,7 +163,7 @@ lint)
     want_embree
     ;;
 *)
-    echo "usage: $0 demo|test|bench|wheel|format|lint" >&2
+    echo "usage: $0 demo|test|test-arm|bench|wheel|format|lint" >&2
     exit 2
     ;;
 esac

@@ -1,4 +1,6 @@
 // Runs the registered tests on one device, once for each tree in their scope.
+#define _GNU_SOURCE
+
 #include "gpu.h"
 #include "random.h"
 #include "suite.h"
@@ -83,7 +85,7 @@ static int run_matching(const char *pattern) {
     size_t count = 0;
     for (int i = 0; i < run_count; i++) {
         if (!(runs[i].scope & (on_gpu() ? CPU_ONLY : GPU_ONLY)) &&
-            fnmatch(pattern, runs[i].name, 0) == 0) {
+            fnmatch(pattern, runs[i].name, FNM_EXTMATCH) == 0) {
             tests[count++] =
                 (struct CMUnitTest){runs[i].name, start_test, NULL, end_test, &runs[i]};
         }

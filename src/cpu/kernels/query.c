@@ -101,7 +101,7 @@ CPU_RANGE(rays_sensor)
 CPU_RANGE(rays_finish)
 CPU_RANGE(points_finish)
 
-// Fewer rays would leave most lanes idle.
+// Fewer queries would leave most lanes idle.
 enum { LEAST_FOR_LANES = 8 };
 
 CPU_KERNEL(rays) {
@@ -125,7 +125,7 @@ static bxw_task *point_task(const bxw_point_job *job) {
     enum { MOST_FACES_A_POINT = 64, FEW_FACES = 256 };
     const bxw_batch *batch = &job->batch;
     const uint32_t faces = batch->face_count;
-    if (batch_is_bare_wide8(batch) && batch->count >= 8 &&
+    if (batch_is_bare_wide8(batch) && batch->count >= LEAST_FOR_LANES &&
         (faces < FEW_FACES || (job->order && batch->count >= faces / MOST_FACES_A_POINT))) {
         return job->order && batch->count >= faces ? CPU_NAME(search_dense)
                                                    : CPU_NAME(search_sparse);
