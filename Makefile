@@ -73,6 +73,7 @@ wheel:
 	    -C build-dir=$(BUILD)-wheel -C 'cmake.define.CMAKE_CUDA_ARCHITECTURES=$(WHEEL_GPUS)' \
 	    -C cmake.define.BOXWOOD_WERROR=ON
 	auditwheel repair $(BUILD)-wheel/plain/*.whl -w $(BUILD)-wheel/repaired
+	tools/add_licences.sh $(BUILD)-wheel/repaired/*.whl
 	tools/check_wheel.sh '$(PYTHON)' $(BUILD)-wheel/repaired/*.whl
 	mkdir -p dist && cp $(BUILD)-wheel/repaired/*.whl dist
 

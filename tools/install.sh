@@ -150,7 +150,7 @@ wheel)
     need_build_tools libassimp-dev
     need_nvcc
     need_python
-    need_wheels auditwheel patchelf
+    need_wheels auditwheel patchelf wheel
     ;;
 format) need_formatters ;;
 lint)
