@@ -1,7 +1,6 @@
 #include "formats.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static bool check_is_mesh(input_file *input, const polygon_mesh *polygons) {
     int64_t vertex_count = polygons_vertex_count(polygons);
@@ -15,45 +14,10 @@ static bool check_is_mesh(input_file *input, const polygon_mesh *polygons) {
                       vertex_count);
 }
 
-// A float32 tree is searched around zero, which would round queries to this mesh's coarse steps.
-static bool is_far_from_zero(const float *coordinates, size_t count) {
-    enum { SIZES_AWAY = 16 };
-    float lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++) {
-        lower[i % 3] = coordinates[i] < lower[i % 3] ? coordinates[i] : lower[i % 3];
-        upper[i % 3] = coordinates[i] > upper[i % 3] ? coordinates[i] : upper[i % 3];
-    }
-    float size = 0, away = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        size = fmaxf(size, upper[axis] - lower[axis]);
-        away = fmaxf(away, fmaxf(lower[axis], -upper[axis]));
-    }
-    return away > SIZES_AWAY * size;
-}
-
-static bool widen_if_far(bxw_file_mesh *mesh) {
-    const float *narrow = mesh->vertices;
-    size_t count = 3 * (size_t)mesh->vertex_count;
-    if (mesh->vertex_type != BXW_FLOAT32 || !count || !is_far_from_zero(narrow, count)) {
-        return true;
-    }
-    double *wide = malloc(count * sizeof *wide);
-    if (!wide) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        wide[i] = narrow[i];
-    }
-    free(mesh->vertices);
-    mesh->vertices = wide;
-    mesh->vertex_type = BXW_FLOAT64;
-    return true;
-}
-
 static bool read_mesh(input_file *input, mesh_reader *reader, bxw_file_mesh *mesh) {
     polygon_mesh polygons = {0};
     bool ok = reader(input, &polygons) && check_is_mesh(input, &polygons) &&
-              polygons_to_triangles(&polygons, mesh) && widen_if_far(mesh);
+              polygons_to_triangles(&polygons, mesh);
     polygons_free(&polygons);
     return ok;
 }

@@ -410,9 +410,9 @@ BXW_API bxw_status bxw_tree_export(bxw_context *context, const bxw_tree *tree,
 //
 // Any context on the tree's device may query it, from any number of threads. An answer is the least
 // t or distance and, on a tie, that of the lowest instance index, geometry and face; it has the
-// same bits on every device. Real arrays are float32 or float64. If the mesh or the query is
-// float64, the winner is computed in double. The search, with its limits, is always in float32,
-// around an origin near most of the faces, or of a scene's instances. Every output is optional.
+// same bits on every device. Real arrays are float32 or float64. The search, with its limits, is in
+// float32; around an origin near most faces if the mesh is float64 or was built far from zero.
+// Then, and for a float64 query, the winner is computed in double. Every output is optional.
 // Arrays may interleave, but no element of an output may be part of another array.
 
 // Which instances of a scene a query sees, at every level of nesting. Each is (count) integer.

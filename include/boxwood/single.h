@@ -71,7 +71,7 @@ typedef struct bxw_answer {
 } bxw_answer;
 
 // A face that a hook is asked about, with the query in the frame of the face's own mesh. There a
-// ray has the same t, and positions are from `anchor`, which is 0 unless the mesh is float64.
+// ray has the same t, and positions are from `anchor`, which is 0 unless the mesh has an origin.
 typedef struct bxw_candidate {
     bxw_name name;
     bxw_vec position, direction;

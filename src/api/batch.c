@@ -36,7 +36,7 @@ int bxw_query_levels(const bxw_query *query) {
 }
 
 bool bxw_query_is_precise(const bxw_query *query) {
-    return query->tree->site->precise || query->precise_input;
+    return query->tree->site->framed || query->precise_input;
 }
 
 bool bxw_query_waits(const bxw_context *context, const bxw_query *query) {

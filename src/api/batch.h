@@ -30,7 +30,7 @@ void bxw_query_bind_outputs(bxw_query *query, const bxw_item_binding *outputs, s
 void bxw_query_bind_selections(bxw_query *query, const bxw_selections *selections);
 // The columns of `instance`.
 int bxw_query_levels(const bxw_query *query);
-// Whether the tree or the query is float64.
+// Whether the tree has an origin, or the query is float64.
 bool bxw_query_is_precise(const bxw_query *query);
 // Whether it has to wait for the device anyway.
 bool bxw_query_waits(const bxw_context *context, const bxw_query *query);

@@ -19,6 +19,7 @@ typedef struct builder {
     bxw_build_options options;
     bxw_plan plan;
     const bxw_hierarchy *hierarchy;
+    bool saved, far; // as in the request
     bxw_store *store;
     bxw_tree *trees;
     bxw_site *sites; // those of the small meshes first
@@ -78,6 +79,7 @@ static bool make_site(const builder *work, uint32_t index, bxw_site *site, uint3
         .gathered = !plain,
         .parts = (uint16_t)call->context->backend->team_parts(call->context, capacity),
         .precise = totals.precise,
+        .framed = totals.precise || work->far,
     };
     *traits = totals.traits | (work->plan.layout == BXW_LAYOUT_WIDE8 ? 0 : BXW_TRAIT_NOT_WIDE8);
     return true;
@@ -169,7 +171,7 @@ static bool same_size(const bxw_site *sites, uint32_t index) {
     const bxw_site *before = index ? own - 1 : NULL;
     return before && own->count == before->count && own->face_capacity == before->face_capacity &&
            own->vertex_capacity == before->vertex_capacity && own->precise == before->precise &&
-           own->gathered == before->gathered;
+           own->framed == before->framed && own->gathered == before->gathered;
 }
 
 static bool allocate_data(builder *work) {
@@ -234,13 +236,13 @@ static bool build_small(builder *work, double *phase_ms) {
     bxw_build_job job = {.plan = work->plan};
     bxw_arena arena = {0};
     ARENA_TAKE(&arena, bxw_site, work->small_count);
-    bool precise = false;
+    bool framed = false;
     size_t bytes = 0;
     for (uint32_t k = 0; k < work->small_count; k++) {
         bytes = same_size(work->sites, k) ? bytes : site_divide_scratch(&work->sites[k], 1, &job);
         work->offsets[k] = arena.used;
         arena.used += bytes;
-        precise |= work->sites[k].precise;
+        framed |= work->sites[k].framed;
     }
     char *scratch = bxw_scratch(call, BXW_MEMORY_DEVICE, arena.used);
     if (!scratch || !open_small(work)) {
@@ -251,7 +253,7 @@ static bool build_small(builder *work, double *phase_ms) {
     }
     const bxw_many_job many = {work->plan, (const bxw_site *)scratch, work->small_count, 0};
     return bxw_copy_now(call, scratch, work->sites, work->small_count * sizeof(bxw_site)) &&
-           bxw_run_builds(call, many, precise, phase_ms);
+           bxw_run_builds(call, many, framed, phase_ms);
 }
 
 static bool build_large(builder *work, uint32_t index, double *phase_ms) {
@@ -278,7 +280,35 @@ static bool run_builds(builder *work) {
     return going;
 }
 
-// Waits for the builds, and reports their faults.
+// Gives an origin to each float32 mesh that is far from zero, and returns whether there was one.
+// The hooks of procedural faces may count on the caller's frame.
+static bool frame_far_meshes(builder *work, const bxw_report *reports) {
+    bool found = false;
+    for (uint32_t k = 0; k < work->count && !work->saved; k++) {
+        const bxw_tree *tree = &work->trees[k];
+        const bool hooked =
+            (tree->traits & (BXW_TRAIT_PROCEDURAL | BXW_TRAIT_TETRAHEDRA)) == BXW_TRAIT_PROCEDURAL;
+        if (!tree->site->framed && !hooked && far_is_elected(&reports[tree->site - work->sites])) {
+            tree->site->framed = found = true;
+        }
+    }
+    return found;
+}
+
+static void release_data(builder *work) {
+    bxw_store *store = work->store;
+    bxw_call_rewind(work->call, work->mark);
+    bxw_release(store->context, store->nodes);
+    bxw_release(store->context, store->data);
+    store->nodes = store->data = (bxw_block){0};
+    store->node_capacity = 0;
+    for (uint32_t k = 0; k < work->count; k++) {
+        work->sites[k].data = work->sites[k].scratch = NULL;
+    }
+}
+
+// Waits for the builds, and reports their faults. Only now is it known which meshes are far, so
+// with one of those all are built again.
 static bool settle(builder *work) {
     bxw_call *call = work->call;
     const size_t bytes = work->count * sizeof(bxw_report);
@@ -292,6 +322,10 @@ static bool settle(builder *work) {
             return false;
         }
     }
+    if (frame_far_meshes(work, reports)) {
+        release_data(work);
+        return allocate_data(work) && run_builds(work) && settle(work);
+    }
     return !shrinks(work) || bxw_tree_move_nodes(call, work->trees, reports->node_count);
 }
 
@@ -303,6 +337,8 @@ int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **t
                     .options = request->options,
                     .plan = request->plan,
                     .hierarchy = request->hierarchy,
+                    .saved = request->saved,
+                    .far = request->far,
                     .mark = call->block_count,
                     .culprit = -1};
     const int64_t total = check_meshes(&work);

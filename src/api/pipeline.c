@@ -8,7 +8,7 @@ static uint32_t stage_if(bxw_stage stage, bool wanted) {
 }
 
 // A bit for each stage of a phase.
-static uint32_t stages_of(const bxw_plan *plan, bool precise, bxw_phase phase) {
+static uint32_t stages_of(const bxw_plan *plan, bool framed, bxw_phase phase) {
     const bool ploc = plan->builder == BXW_BUILDER_PLOC;
     const bool binary = plan->layout == BXW_LAYOUT_BINARY;
     const bool compact = plan->layout == BXW_LAYOUT_COMPACT;
@@ -16,7 +16,7 @@ static uint32_t stages_of(const bxw_plan *plan, bool precise, bxw_phase phase) {
     // Without these, the order and its joints say all, and one pass makes the binary layout.
     const bool restructures = ploc || plan->improve;
     const uint32_t stages[] = {
-        [BXW_PHASE_ORDER] = stage_if(BXW_STAGE_origin, precise) |
+        [BXW_PHASE_ORDER] = stage_if(BXW_STAGE_origin, framed) |
                             stage_if(BXW_STAGE_pair, plan->pairs) | stage_if(BXW_STAGE_order, true),
         [BXW_PHASE_HIERARCHY] = stage_if(BXW_STAGE_sah, plan->builder == BXW_BUILDER_SAH) |
                                 stage_if(BXW_STAGE_unpair, plan->pairs) |
@@ -31,7 +31,7 @@ static uint32_t stages_of(const bxw_plan *plan, bool precise, bxw_phase phase) {
                              stage_if(BXW_STAGE_lbvh_layout, binary && restructures) |
                              stage_if(BXW_STAGE_collapse, wide) |
                              stage_if(BXW_STAGE_records, wide) |
-                             stage_if(BXW_STAGE_keep, !plan->borrow && (precise || compact)),
+                             stage_if(BXW_STAGE_keep, !plan->borrow && (framed || compact)),
     };
     return stages[phase];
 }
@@ -47,13 +47,13 @@ static bool queue(bxw_call *call, const bxw_build_job *job, bxw_many_job many) {
     return going;
 }
 
-static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, bool precise,
+static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, bool framed,
                 double *phase_ms) {
     const bxw_backend *backend = call->context->backend;
     bool going = !phase_ms || backend->wait(call);
     for (bxw_phase phase = 0; phase < BXW_PHASE_COUNT && going; phase++) {
         many.stages |=
-            stages_of(&many.plan, precise, phase) & ~stage_if(BXW_STAGE_keep, job && job->tags);
+            stages_of(&many.plan, framed, phase) & ~stage_if(BXW_STAGE_keep, job && job->tags);
         if (phase_ms && many.stages) {
             const double start = bxw_now_ms();
             going = queue(call, job, many) && backend->wait(call);
@@ -73,11 +73,11 @@ bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, d
     bxw_build_job job = {0};
     site_build_job(plan, site, call->context->backend->team_parts(call->context, site->count),
                    &job);
-    return run(call, &job, (bxw_many_job){.plan = *plan}, site->precise, phase_ms);
+    return run(call, &job, (bxw_many_job){.plan = *plan}, site->framed, phase_ms);
 }
 
-bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool precise, double *phase_ms) {
-    return run(call, NULL, many, precise, phase_ms);
+bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms) {
+    return run(call, NULL, many, framed, phase_ms);
 }
 
 const uint32_t *bxw_order_points(bxw_call *call, bxw_array points, uint32_t count,

@@ -17,7 +17,7 @@ typedef struct planner {
     bxw_array columns[COLUMN_COUNT]; // on the host
     uint32_t world_count, entry_count, traits;
     int nesting, height;
-    bool precise;
+    bool precise, framed;
     bxw_tree *tree;
 
     // The start of the scene's data, as the host makes it, up to `image_bytes`.
@@ -110,6 +110,7 @@ static bool survey(planner *work) {
         work->traits |=
             tree ? tree->traits : bxw_tag_traits(bxw_tag_make(0, 0, BXW_SHAPE_PROCEDURAL));
         work->precise |= tree && tree->site->precise;
+        work->framed |= tree && tree->site->framed;
         work->world_count =
             bxw_umax(work->world_count, (uint32_t)(column_of(work, WORLD, index) + 1));
     }
@@ -199,7 +200,8 @@ static bool make_handle(planner *work, const bxw_plan *plan) {
                                .trees = tree,
                                .handles = block,
                                .lock = PTHREAD_MUTEX_INITIALIZER};
-    *tree->site = (bxw_site){.count = work->count, .precise = work->precise};
+    *tree->site =
+        (bxw_site){.count = work->count, .precise = work->precise, .framed = work->framed};
     tree->traits = (uint8_t)work->traits;
     tree->nesting = (uint8_t)work->nesting;
     bxw_context_retain(work->call->context);
@@ -224,7 +226,7 @@ static size_t divide_data(planner *work, char *base) {
     bxw_scene *scene = work->tree->scene;
     bxw_arena arena = divide_image(work, base);
     scene->job = (bxw_build_job){.count = work->count, .header = work->header};
-    scene->job.mesh.origin = work->precise && base ? &work->header->origin : NULL;
+    scene->job.mesh.origin = work->framed && base ? &work->header->origin : NULL;
     scene->job.scene.instances = work->instances;
     scene->job.scene.entries = work->entries;
     scene->job.scene.boxes = ARENA_TAKE(&arena, bxw_triangle, work->entry_count);
@@ -301,7 +303,12 @@ static bool build_worlds(planner *work, bxw_plan plan) {
         }
     }
     plan.shallow = true;
-    bxw_build_trees(call, &(bxw_request){meshes, count, 1, work->options, plan, NULL},
+    bxw_build_trees(call,
+                    &(bxw_request){.geometries = meshes,
+                                   .tree_count = count,
+                                   .geometries_each = 1,
+                                   .options = work->options,
+                                   .plan = plan},
                     scene->worlds);
     if (call->status != BXW_OK || !count) {
         return call->status == BXW_OK;
@@ -345,7 +352,11 @@ static bool build(planner *work) {
 
 bxw_tree *bxw_scene_make(bxw_call *call, const bxw_instances *instances, bxw_build_options options,
                          bool precise) {
-    planner work = {.call = call, .input = instances, .options = options, .precise = precise};
+    planner work = {.call = call,
+                    .input = instances,
+                    .options = options,
+                    .precise = precise,
+                    .framed = precise};
     if (!build(&work)) {
         bxw_tree_destroy(work.tree);
         return NULL;

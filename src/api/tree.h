@@ -95,6 +95,8 @@ typedef struct bxw_request {
     bxw_build_options options;
     bxw_plan plan;
     const struct bxw_hierarchy *hierarchy; // of one saved tree, to take in place of building one
+    // A saved tree has an origin if it had one. Any other gets one if it turns out to be far.
+    bool saved, far;
 } bxw_request;
 
 // Returns the tree that a failure is about, or -1.
@@ -108,8 +110,8 @@ bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job);
 
 size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const bxw_site *site);
 bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms);
-// `precise` says whether any of the meshes is.
-bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool precise, double *phase_ms);
+// `framed` says whether any of the meshes is.
+bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms);
 
 // Puts the rows of `points` in Morton order, in scratch.
 const uint32_t *bxw_order_points(bxw_call *call, bxw_array points, uint32_t count,

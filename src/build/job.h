@@ -28,12 +28,15 @@ BXW_SHARED size_t bxw_node_bytes(bxw_layout layout) {
     return layout == BXW_LAYOUT_WIDE4 ? sizeof(bxw_wide4_node) : sizeof(bxw_wide8_node);
 }
 
+enum { BXW_VOTERS = 8 };
+
 // What the host reads after a build.
 typedef struct bxw_report {
     // The lowest face with each kind of fault, in the high word; all ones if there is none.
     unsigned long long index_high, index_low; // the low words spell the index that is out of range
     unsigned long long too_large;             // the low word is the vertex
     unsigned long long node_count;            // of a wide tree
+    int8_t far_votes[BXW_VOTERS];             // see far.h
 } bxw_report;
 
 // Sums of logarithms; see mean.h.
@@ -72,7 +75,8 @@ enum { BXW_TEAM_WORDS = 256, BXW_FLAG_COUNT = 128, BXW_MAX_BINS = 128 };
 typedef struct bxw_build_job {
     bxw_plan plan;
     uint32_t count;
-    bool refits; // the mesh may then lack its indices, which the records hold
+    bool refits;  // the mesh may then lack its indices, which the records hold
+    bool precise; // the tree's vertices are float64
     bxw_mesh mesh;
     bxw_array points; // if given, the items to order in place of faces
 
@@ -99,7 +103,7 @@ typedef struct bxw_build_job {
     uint32_t *faces;
     void *kept_vertices; // packed, in the mesh's type
     uint32_t *kept_indices;
-    void *origin_scratch; // part of a float64 tree, so that a refit allocates nothing
+    void *origin_scratch; // part of a tree with an origin, so that a refit allocates nothing
 
     // The binary tree that every builder but the layered one makes. In the binary layout these are
     // the tree's own.
@@ -134,6 +138,7 @@ typedef struct bxw_site {
     bool gathered;
     uint16_t parts; // of the team that refits it
     bool precise;   // the vertices are float64
+    bool framed;    // it has an origin: it is precise, or was far from zero at its build
 } bxw_site;
 
 // Small meshes, to be built side by side. The sites are in device memory.

@@ -6,6 +6,7 @@
 #ifndef BOXWOOD_BUILD_ORDER_H
 #define BOXWOOD_BUILD_ORDER_H
 
+#include "build/far.h"
 #include "build/morton.h"
 #include "build/pairs.h"
 #include "build/report.h"
@@ -179,6 +180,7 @@ TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *
     }
     bxw_box bounds;
     TEAM_BOUNDS(bounds, team, order_centre_step, state, state->count);
+    TEAM_EACH(team, far_vote_step, NULL, job->report ? BXW_VOTERS : 0);
     if (job->header && team_leads(team)) {
         order_begin(job, bounds);
     }

@@ -1,6 +1,6 @@
-// The frame of a float64 mesh. Its origin is the nearest point to zero of where most faces lie, so
-// a mesh around zero stays where it is, a distant one keeps its detail in float32, and a few stray
-// faces change neither. A scene does the same with its instances.
+// The frame of a mesh that is float64 or far from zero. Its origin is the nearest point to zero of
+// where most faces lie, so a mesh around zero stays where it is, a distant one keeps its detail in
+// float32, and a few stray faces change neither. A scene does the same with its instances.
 #ifndef BOXWOOD_BUILD_ORIGIN_H
 #define BOXWOOD_BUILD_ORIGIN_H
 

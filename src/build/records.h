@@ -16,7 +16,7 @@ TEAM_FUNCTION void records_stage(const bxw_team *team) {
 
 BXW_SHARED void keep_vertex(const bxw_build_job *job, uint32_t target, const bxw_array *vertices,
                             uint32_t row) {
-    if (job->mesh.origin) {
+    if (job->precise) {
         ((bxw_vec64 *)job->kept_vertices)[target] = bxw_array_vec64(vertices, row);
     } else {
         ((bxw_vec *)job->kept_vertices)[target] = bxw_array_vec(vertices, row);
@@ -36,8 +36,8 @@ BXW_SHARED void keep_face_step(const bxw_build_job *job, const void *unused, uin
     }
 }
 
-// A compact tree keeps the mesh's arrays in place of records, and any tree keeps float64 vertices
-// for computing winners in double.
+// A compact tree keeps the mesh's arrays in place of records, and a tree with an origin keeps the
+// vertices for computing winners in double.
 TEAM_FUNCTION void keep_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     TEAM_EACH(team, keep_vertex_step, NULL, job->kept_vertices ? job->mesh.vertex_count : 0);

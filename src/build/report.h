@@ -5,7 +5,7 @@
 #include "build/atomic.h"
 
 BXW_SHARED void report_begin(const bxw_build_job *job) {
-    const bxw_report none = {~0ULL, ~0ULL, ~0ULL, 0};
+    const bxw_report none = {~0ULL, ~0ULL, ~0ULL, 0, {0}};
     *job->report = none;
 }
 
@@ -43,7 +43,7 @@ BXW_SHARED bxw_mesh report_kept_mesh(const bxw_build_job *job) {
     bxw_mesh mesh = job->mesh;
     if (!job->plan.borrow) {
         mesh.vertices =
-            bxw_array_packed(job->kept_vertices, mesh.origin ? BXW_FLOAT64 : BXW_FLOAT32, 3);
+            bxw_array_packed(job->kept_vertices, job->precise ? BXW_FLOAT64 : BXW_FLOAT32, 3);
         mesh.indices = bxw_array_packed(job->kept_indices, BXW_UINT32, 3);
     }
     return mesh;

@@ -16,7 +16,7 @@ BXW_SHARED size_t site_node_limit(const bxw_plan *plan, uint32_t count) {
 
 BXW_SHARED void site_divide_mesh(const bxw_site *site, bxw_build_job *job, bxw_arena *arena) {
     const bool indexed = job->plan.layout == BXW_LAYOUT_COMPACT || site->gathered;
-    const bool keeps = !job->plan.borrow && (indexed || site->precise);
+    const bool keeps = !job->plan.borrow && (indexed || site->framed);
     const size_t vertex_bytes = site->precise ? sizeof(bxw_vec64) : sizeof(bxw_vec);
     job->kept_vertices = arena_take(arena, keeps ? vertex_bytes * site->vertex_capacity : 0);
     job->kept_indices =
@@ -41,7 +41,8 @@ BXW_SHARED size_t site_divide_tree(const bxw_site *site, bxw_build_job *job) {
     job->mesh = site->mesh;
     job->report = site->report;
     job->header = ARENA_TAKE(&arena, bxw_header, 1);
-    job->mesh.origin = site->precise && job->header ? &job->header->origin : NULL;
+    job->precise = site->precise;
+    job->mesh.origin = site->framed && job->header ? &job->header->origin : NULL;
     job->nodes = site->nodes ? site->nodes
                              : arena_take(&arena, site_node_limit(&job->plan, site->face_capacity) *
                                                       bxw_node_bytes(layout));
@@ -49,7 +50,7 @@ BXW_SHARED size_t site_divide_tree(const bxw_site *site, bxw_build_job *job) {
     job->faces = ARENA_TAKE(&arena, uint32_t, compact ? 0 : count);
     // Enough for the bounds that a refit takes.
     job->team = (uint32_t *)ARENA_TAKE(&arena, bxw_box, compact ? site->parts : 0);
-    job->origin_scratch = ARENA_TAKE(&arena, origin_state, site->precise);
+    job->origin_scratch = ARENA_TAKE(&arena, origin_state, site->framed);
     if (layout == BXW_LAYOUT_BINARY) {
         job->binary = (bxw_binary_node *)job->nodes;
         job->items = job->faces;

@@ -21,7 +21,7 @@ typedef struct bxw_batch {
     bxw_tree_data sole;
     uint32_t face_count; // or a scene's instances
     uint32_t nesting;
-    bool precise;      // the tree or the query is float64
+    bool precise;      // the tree has an origin, or the query is float64
     bool detailed;     // the second pass needs more than the winner's name
     uint32_t *winners; // see batch_winner_words; NULL if there is no second pass
 

@@ -31,13 +31,15 @@ static void is_the_least_over_faces(const mesh *shape, const bxw_tree *tree, bat
     answer *least = scratch(queries->count, sizeof *least);
     bxw_context *context = cpu_context(1);
     const call prepared = prepare_call(queries, PLAIN);
+    // That keeps a tiny face in the frame of its mesh, though by itself it is far from zero.
+    bxw_build_options options = suite.build_options;
+    options.deferred = true;
     for (int face = 0; face < shape->face_count; face++) {
         const size_t mark = lifetime_mark();
         mesh alone = mesh_with_room(1);
         add_triangle(&alone, mesh_triangle(shape, face));
         const answer *found =
-            answers_to(context, build_on(context, geometry_of(&alone, PLAIN), &suite.build_options),
-                       &prepared);
+            answers_to(context, build_on(context, geometry_of(&alone, PLAIN), &options), &prepared);
         for (int i = 0; i < queries->count; i++) {
             if (face == 0 || found[i].value < least[i].value) {
                 least[i] = found[i];

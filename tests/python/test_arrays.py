@@ -1,5 +1,7 @@
 """Arrays of every framework, type, stride and shape, in and out."""
 
+import pickle
+
 import numpy as np
 import pytest
 from support import (
@@ -133,6 +135,20 @@ def test_survey_coordinates_keep_their_digits(mutable):
     assert_close(found.distance, 0.0001, 1e-9)
     assert_close(found.point, SURVEY + np.array([0.01, 0.02, 0.125]), 1e-8)
     assert host(mesh.closest_point(mutable(np.float32(near))).point).dtype == np.float64
+
+
+def test_a_float32_mesh_far_from_zero_keeps_the_digits_of_its_queries(mutable):
+    vertices = mutable(np.float32(CUBE_VERTICES * 100 + SURVEY))
+    mesh = boxwood.Mesh(vertices, mutable(CUBE_FACES), device=mutable.device)
+    beside = mutable(SURVEY + np.array([[30, -0.01, 60], [30, 0.01, 60]]))
+    for tree in (mesh, mesh.to(mutable.device), pickle.loads(pickle.dumps(mesh))):
+        tree.refit(vertices)
+        assert_equal(tree.contains(beside), [False, True])
+        assert_close(tree.signed_distance(beside), [0.01, -0.01], 1e-8)
+        assert_equal(tree.raycast(beside, DOWN).t, [np.inf, 60])
+        assert host(tree.signed_distance(vertices)).dtype == np.float32
+    points = boxwood.Points(mutable(np.float32(SURVEY + np.array([[0, 0, 0], [0.25, 0.5, 0]]))))
+    assert_equal(points.nearest(mutable(SURVEY + np.array([0.25, 0.24, 0])), 1).index, [1])
 
 
 def test_out_is_written_in_place_and_chooses_the_fields(mutable):

@@ -13,7 +13,7 @@ typedef struct bxw_mesh {
     bxw_array vertices, indices;
     const uint32_t *tags; // NULL unless it was gathered
     uint32_t vertex_count;
-    const bxw_vec64 *origin; // of the tree's frame; NULL unless the vertices are float64
+    const bxw_vec64 *origin; // of the tree's frame; NULL unless the mesh is float64 or far
 } bxw_mesh;
 
 BXW_SHARED uint32_t bxw_tag_make(uint32_t geometry, uint32_t flags, bxw_shape shape) {

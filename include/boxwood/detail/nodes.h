@@ -141,7 +141,7 @@ typedef struct bxw_tree_data {
     bxw_box bounds;
 
     const struct bxw_shell *shell; // for winding numbers; NULL until they are first needed
-    bxw_mesh mesh; // the compact layout's; and the vertices and origin of any float64 tree
+    bxw_mesh mesh; // the compact layout's; and the vertices of any tree with an origin
 } bxw_tree_data;
 
 // use(constant), for the constant that equals `layout`.

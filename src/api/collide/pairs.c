@@ -63,7 +63,7 @@ static void list_pairs(bxw_call *call, bxw_touch_job *job, int64_t pose_count, c
 // ---- Faces
 
 static bool has_exact_records(const bxw_tree *tree) {
-    return !tree || !(tree->site->precise || tree->traits & BXW_TRAIT_ROUND);
+    return !tree || !(tree->site->framed || tree->traits & BXW_TRAIT_ROUND);
 }
 
 static void find_face_pairs(bxw_call *call, touch_kind kind, const bxw_encounter *encounter,

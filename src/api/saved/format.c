@@ -70,6 +70,7 @@ saved_options saved_options_from(const bxw_tree *tree) {
         .group_size = compact ? (uint8_t)plan->group_size : 0,
         .fixed_groups = plan->fixed_groups,
         .has_bounds = plan->has_bounds,
+        .far = site->framed && !site->precise,
         .cost_limit = has_leaves ? plan->cost_limit : 0,
         .face_capacity = capacity_of(store->face_capacity, site->face_capacity, site->count),
         .vertex_capacity =

@@ -21,7 +21,7 @@ typedef struct saved_tail {
 
 typedef struct saved_options {
     uint8_t quality, builder, layout, pairing, search_radius, bin_count, max_leaf_size, group_size;
-    uint8_t fixed_groups, has_bounds, zeros[2];
+    uint8_t fixed_groups, has_bounds, far, zero;
     float cost_limit;
     double lower[3], upper[3];
     int64_t face_capacity, vertex_capacity;

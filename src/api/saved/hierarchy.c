@@ -165,13 +165,13 @@ static bool upload_binary(bxw_call *call, const bxw_build_job *job,
 
 static bool fit_boxes(bxw_call *call, const bxw_build_job *job) {
     const bxw_backend *backend = call->context->backend;
-    const bool precise = job->mesh.origin != NULL;
-    return (!precise || backend->stage(call, BXW_STAGE_origin, job)) &&
+    const bool framed = job->mesh.origin != NULL;
+    return (!framed || backend->stage(call, BXW_STAGE_origin, job)) &&
            (job->plan.layout == BXW_LAYOUT_BINARY
                 ? backend->stage(call, BXW_STAGE_lbvh_layout, job)
                 : backend->stage(call, BXW_STAGE_records, job) &&
                       backend->stage(call, BXW_STAGE_refit_wide, job)) &&
-           (!precise || job->tags || backend->stage(call, BXW_STAGE_keep, job));
+           (!framed || job->tags || backend->stage(call, BXW_STAGE_keep, job));
 }
 
 bool bxw_hierarchy_restore(bxw_call *call, const bxw_plan *plan, const bxw_site *site,

@@ -64,7 +64,9 @@ static bool read_mesh(decoder *in, saved_tree *saved, bxw_tree **tree) {
     bxw_request request = {.geometries = geometries,
                            .tree_count = 1,
                            .geometries_each = count,
-                           .options = saved_options_to(&saved->options)};
+                           .options = saved_options_to(&saved->options),
+                           .saved = true,
+                           .far = saved->options.far};
     if (!valid || !bxw_plan_make(in->call, &request.options, &request.plan) ||
         !bxw_geometries_check(in->call, &request.plan, geometries, count)) {
         return false;

@@ -56,9 +56,8 @@ BXW_SHARED bool cloud_measure(bool precise, const bxw_tree_data *tree, const clo
         *item = item_of_float(distance, face);
         return distance <= query->near.bound && face != query->near.own;
     }
-    const bxw_vec64 exact = tree->mesh.origin
-                                ? ((const bxw_vec64 *)tree->mesh.vertices.data)[point.vertex]
-                                : bxw_widen(point.position);
+    const bxw_vec64 exact = tree->mesh.origin ? bxw_array_vec64(&tree->mesh.vertices, point.vertex)
+                                              : bxw_widen(point.position);
     const bxw_vec64 gap = bxw_subtract64(query->exact, exact);
     const double shrink = bxw_normaliser64(bxw_magnitude64(gap));
     const double distance = bxw_length64(bxw_scale64(gap, shrink)) * bxw_normaliser64(shrink);
