@@ -62,9 +62,8 @@ bench:
 	@tools/install.sh $@
 	$(configure)
 	$(compile) --target bench_programs
-	@program=$(BUILD)/boxwood_bench_embree; [ -x $$program ] || program=$(BUILD)/boxwood_bench; \
-	    python3 bench/run.py $$program --meshes "$$BOXWOOD_MESHES" --cache $(BUILD)/scenes \
-	    --results bench/results $(BENCH)
+	@python3 bench/run.py $(BUILD)/boxwood_bench --peers --meshes "$$BOXWOOD_MESHES" \
+	    --cache $(BUILD)/scenes --results bench/results $(BENCH)
 
 wheel:
 	@tools/install.sh $@

@@ -1,27 +1,12 @@
 #include "array.h"
 
+#include "gpu.h"
 #include "support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#ifdef BENCH_CUDA
-#include <cuda_runtime_api.h>
-
-static void finish_cuda(cudaError_t status) {
-    if (status == cudaSuccess) {
-        status = cudaDeviceSynchronize();
-    }
-    if (status != cudaSuccess) {
-        die("CUDA: %s", cudaGetErrorString(status));
-    }
-}
-#define ON_GPU(call) finish_cuda(call)
-#else
-#define ON_GPU(call) die("built without CUDA")
-#endif
 
 static size_t row_bytes(int column_count, bxw_type type) {
     static const size_t bytes[] = {
@@ -81,12 +66,32 @@ bxw_view array_view_from(const array *values, int64_t first_row) {
     return view;
 }
 
-void array_poison(const array *values) {
+void array_fill(const array *values, int byte) {
     if (values->gpu) {
-        ON_GPU(cudaMemset(values->gpu, 0xff, array_bytes(values)));
+        ON_GPU(cudaMemset(values->gpu, byte, array_bytes(values)));
     } else if (values->host) {
-        memset(values->host, 0xff, array_bytes(values));
+        memset(values->host, byte, array_bytes(values));
     }
+}
+
+void array_poison(const array *values) {
+    array_fill(values, 0xff);
+}
+
+bool arrays_equal(const array *first, const array *second) {
+    const size_t bytes = array_bytes(first);
+    bool equal = bytes == array_bytes(second);
+    if (equal && first->gpu) {
+        ON_GPU(gpu_compare(first->gpu, second->gpu, bytes, &equal));
+    } else if (equal && bytes) {
+        equal = memcmp(first->host, second->host, bytes) == 0;
+    }
+    return equal;
+}
+
+array array_on_host(array values) {
+    values.gpu = NULL;
+    return values;
 }
 
 void array_upload(const array *values) {

@@ -22,8 +22,14 @@ size_t array_bytes(const array *values);
 bxw_view array_view(const array *values);
 bxw_view array_view_from(const array *values, int64_t first_row);
 
-// Sets every bit of that copy, which is no query's answer: NaN, or 255 for a flag.
+// These work on that copy. Poison sets every bit, which is no query's answer: NaN, or 255 for a
+// flag.
+void array_fill(const array *values, int byte);
 void array_poison(const array *values);
+bool arrays_equal(const array *first, const array *second);
+
+// Shares the host's copy, and has no twin.
+array array_on_host(array values);
 
 // These return when the copy is complete, and do nothing without a twin.
 void array_upload(const array *values);

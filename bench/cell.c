@@ -88,6 +88,17 @@ cell cell_run_on(const workload *work, const scene *input, bxw_context *context,
     return self;
 }
 
+cell cell_answers(const workload *work, const scene *input, bxw_context *context, bxw_tree *tree) {
+    cell self = {.work = work, .input = input, .context = context, .tree = tree};
+    self.answers = workload_answers(work, input->sets[work->set].row_count, input->device);
+    array_fill(&self.answers, 0xfe);
+    query(&self);
+    wait_until_idle(context);
+    array_download(&self.answers);
+    self.tree = NULL;
+    return self;
+}
+
 void cell_destroy(cell *result) {
     if (result->workspace) {
         bxw_workspace_destroy(result->workspace);

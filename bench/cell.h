@@ -18,6 +18,8 @@ typedef struct cell {
 cell cell_run(const workload *work, const scene *input, bxw_context *context);
 // The same for a workload that times only its queries, on a tree that stays the caller's.
 cell cell_run_on(const workload *work, const scene *input, bxw_context *context, bxw_tree *tree);
+// Times nothing, and gives the answers to compare with. One that is never written equals no poison.
+cell cell_answers(const workload *work, const scene *input, bxw_context *context, bxw_tree *tree);
 void cell_destroy(cell *result);
 
 #endif

@@ -14,19 +14,14 @@ static bool fail(const cell *result, const char *reason) {
     return false;
 }
 
-static array host_copy(array values) {
-    values.gpu = NULL;
-    return values;
-}
-
 // Uses a tree of another quality, so that a run on the CPU is not compared with itself.
 static array sample_on_cpu(const cell *result) {
     workload work = {.query = result->work->query};
     bool low = result->work->options.quality == BXW_QUALITY_LOW;
     work.options.quality = low ? BXW_QUALITY_MEDIUM : BXW_QUALITY_LOW;
-    array vertices = host_copy(result->input->vertices);
-    array faces = host_copy(result->input->faces);
-    array queries = host_copy(result->input->sets[result->work->set]);
+    array vertices = array_on_host(result->input->vertices);
+    array faces = array_on_host(result->input->faces);
+    array queries = array_on_host(result->input->sets[result->work->set]);
     bxw_view sample = array_view(&queries);
     sample.row_stride *= SAMPLE_STRIDE;
     array answers = workload_answers(&work, queries.row_count / SAMPLE_STRIDE, BXW_DEVICE_CPU);
@@ -68,6 +63,9 @@ bool cell_is_right(const cell *result) {
 }
 
 bool answers_match(const cell *result, const cell *reference, float tolerance) {
+    if (arrays_equal(&result->answers, &reference->answers)) {
+        return true;
+    }
     for (int64_t i = 0; i < result->answers.row_count; i++) {
         float answer = answer_at(&result->answers, i), expected = answer_at(&reference->answers, i);
         if (answer != expected && !(fabsf(answer - expected) <= tolerance)) {

@@ -98,6 +98,11 @@ static double negative_share(const array *answers) {
     return count / (double)answers->row_count;
 }
 
+double pairs_a_face(const array *offsets) {
+    const int64_t face_count = offsets->row_count - 1;
+    return (double)((const int64_t *)offsets->host)[face_count] / (double)face_count;
+}
+
 static bool is_near(const char *name, const char *scene_name, double actual, double recorded) {
     if (fabs(actual - recorded) <= FOUR_DIGITS * recorded) {
         return true;
@@ -113,17 +118,19 @@ static bool matches_record(const char *name, const struct query_record *record,
     checksum far;
     if (strcmp(name, "sdf") == 0 &&
         checksum_recorded(&(workload){.set = SET_FAR}, scene_name, &far)) {
+        array_download(output);
         return is_near(name, scene_name, checksum_of(output, 0, 1, 1).mean, far.mean) &&
                (isnan(record->inside) ||
                 is_near(name, scene_name, negative_share(output), record->inside));
     }
     if (strcmp(name, "knn8") == 0) {
+        array_download(output);
         return is_near(name, scene_name, checksum_of(output, 7, 1, 8).mean,
                        record->eighth_distance);
     }
     if (strcmp(name, "selfpairs") == 0 || strcmp(name, "selfpairs-list") == 0) {
-        int64_t faces = output->row_count - 1, total = ((const int64_t *)output->host)[faces];
-        return is_near(name, scene_name, (double)total / (double)faces, record->pairs_a_face);
+        array_download(output);
+        return is_near(name, scene_name, pairs_a_face(output), record->pairs_a_face);
     }
     return true;
 }

@@ -17,6 +17,9 @@ float answer_at(const array *answers, int64_t index);
 // Covers the first `run` answers of every `period`, starting at `first`.
 checksum checksum_of(const array *answers, int64_t first, int64_t run, int64_t period);
 
+// From the host's copy of a list's offsets.
+double pairs_a_face(const array *offsets);
+
 // NaN agrees with nothing.
 bool checksums_agree(checksum a, checksum b, double tolerance);
 

@@ -1,7 +1,7 @@
 // The timing program. It prints a tab-separated row for each cell that passes its check.
 #include "check.h"
 #include "options.h"
-#include "peers/embree.h"
+#include "peers/peer.h"
 #include "queries/trial.h"
 #include "studies/study.h"
 #include "support.h"
@@ -21,18 +21,19 @@ static void print_row(const bench *self, const char *name, const scene *input, d
 }
 
 // These return how many cells failed their check.
-static int run_queries(const bench *self, const scene *input) {
+static int run_queries(const bench *self, const scene *input, peer *other) {
     stage on = stage_create(input, &self->settings, self->context);
+    on.peer = other;
     int failure_count = 0;
     for (const query *asked = queries; asked->name; asked++) {
         if (!options_choose(&self->settings, asked->name)) {
             continue;
         }
-        double ms = trial_ms(&on, asked);
-        if (isnan(ms)) {
+        timing taken = trial_time(&on, asked);
+        if (isnan(taken.ms)) {
             failure_count++;
         } else {
-            print_row(self, asked->name, input, ms, 0);
+            print_row(self, asked->name, input, taken.ms, taken.peer_ms);
         }
     }
     stage_destroy(&on);
@@ -41,9 +42,7 @@ static int run_queries(const bench *self, const scene *input) {
 
 static int run_scene(const bench *self, const char *folder) {
     scene input = scene_read(folder, self->settings.context.device.kind);
-#ifdef BENCH_EMBREE
-    embree *peer = embree_create(&input, options_thread_count(&self->settings));
-#endif
+    peer *other = peer_create(&input, &self->settings);
     int failure_count = 0;
     for (int i = 0; workloads[i].name; i++) {
         if (!options_choose(&self->settings, workloads[i].name)) {
@@ -53,20 +52,14 @@ static int run_scene(const bench *self, const char *folder) {
         work.options = with_overrides(work.options, &self->settings);
         cell result = cell_run(&work, &input, self->context);
         if (cell_is_right(&result)) {
-            double peer_ms = 0;
-#ifdef BENCH_EMBREE
-            peer_ms = input.device == BXW_DEVICE_CPU ? embree_best_ms(peer, &result) : 0;
-#endif
-            print_row(self, work.name, &input, result.ms, peer_ms);
+            print_row(self, work.name, &input, result.ms, peer_cell_ms(other, &result));
         } else {
             failure_count++;
         }
         cell_destroy(&result);
     }
-#ifdef BENCH_EMBREE
-    embree_destroy(peer);
-#endif
-    failure_count += run_queries(self, &input);
+    failure_count += run_queries(self, &input, other);
+    peer_destroy(other);
     scene_destroy(&input);
     return failure_count;
 }

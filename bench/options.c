@@ -16,9 +16,11 @@ static const char usage[] =
     "  --device cpu|cuda   default: cpu\n"
     "  --workloads A,B     default: all on a GPU; on the CPU, those that have a peer\n"
     "  --study NAME        in place of the workloads: choose, keys, many, huge, instance,\n"
-    "                      pairs, open or poses. With no scene, it runs on a generated terrain\n"
+    "                      pairs, open, poses, sizes, memory or machine. With no scene, it\n"
+    "                      runs on a generated terrain\n"
     "  --faces N           the size of that terrain\n"
     "  --poses N           the most poses of the study poses; default: 100000\n"
+    "  --queries A,B       the batches of the study sizes; default: 1,1000,1000000,100000000\n"
     "  --runs N            at most this many timed runs a median; default: 9\n"
     "  --threads N         default: every core\n"
     "Build options, in place of each workload's own:\n"
@@ -94,6 +96,15 @@ static int parse_count(const char *text, int most) {
     return (int)count;
 }
 
+static void parse_query_counts(char *list, int *counts) {
+    for (int i = 0; i <= MOST_QUERY_COUNTS; i++) {
+        if (list && i == MOST_QUERY_COUNTS) {
+            die("--queries takes at most %d counts", MOST_QUERY_COUNTS);
+        }
+        counts[i] = list ? parse_count(strsep(&list, ","), INT_MAX / 2) : 0;
+    }
+}
+
 static float parse_factor(const char *text) {
     char *end;
     float factor = strtof(text, &end);
@@ -141,30 +152,34 @@ static void parse_override(int key, const char *text, bxw_build_options *overrid
     }
 }
 
+static const struct option known[] = {
+    {"device", required_argument, NULL, 'd'},
+    {"workloads", required_argument, NULL, 'w'},
+    {"study", required_argument, NULL, 's'},
+    {"faces", required_argument, NULL, 'f'},
+    {"poses", required_argument, NULL, 'p'},
+    {"queries", required_argument, NULL, 'Q'},
+    {"runs", required_argument, NULL, 'r'},
+    {"threads", required_argument, NULL, 't'},
+    {"quality", required_argument, NULL, 'q'},
+    {"builder", required_argument, NULL, 'b'},
+    {"layout", required_argument, NULL, 'l'},
+    {"pairing", required_argument, NULL, 'P'},
+    {"radius", required_argument, NULL, 'R'},
+    {"bins", required_argument, NULL, 'B'},
+    {"leaf-size", required_argument, NULL, 'L'},
+    {"cost-limit", required_argument, NULL, 'C'},
+    {"group-size", required_argument, NULL, 'G'},
+    {"fixed-groups", no_argument, NULL, 'F'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
 options options_parse(int argc, char **argv) {
-    static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"workloads", required_argument, NULL, 'w'},
-        {"study", required_argument, NULL, 's'},
-        {"faces", required_argument, NULL, 'f'},
-        {"poses", required_argument, NULL, 'p'},
-        {"runs", required_argument, NULL, 'r'},
-        {"threads", required_argument, NULL, 't'},
-        {"quality", required_argument, NULL, 'q'},
-        {"builder", required_argument, NULL, 'b'},
-        {"layout", required_argument, NULL, 'l'},
-        {"pairing", required_argument, NULL, 'P'},
-        {"radius", required_argument, NULL, 'R'},
-        {"bins", required_argument, NULL, 'B'},
-        {"leaf-size", required_argument, NULL, 'L'},
-        {"cost-limit", required_argument, NULL, 'C'},
-        {"group-size", required_argument, NULL, 'G'},
-        {"fixed-groups", no_argument, NULL, 'F'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    options parsed = {
-        .context = bxw_context_defaults(), .pose_count = 100000, .run_count = MOST_RUNS};
+    options parsed = {.context = bxw_context_defaults(),
+                      .pose_count = 100000,
+                      .query_counts = {1, 1000, 1000000, 100000000},
+                      .run_count = MOST_RUNS};
     for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         switch (key) {
         case 'd':
@@ -181,6 +196,9 @@ options options_parse(int argc, char **argv) {
             break;
         case 'p':
             parsed.pose_count = parse_count(optarg, INT_MAX / 2);
+            break;
+        case 'Q':
+            parse_query_counts(optarg, parsed.query_counts);
             break;
         case 'r':
             parsed.run_count = parse_count(optarg, MOST_RUNS);

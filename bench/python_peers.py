@@ -19,6 +19,7 @@ from scipy.spatial import KDTree
 import boxwood
 import scenes
 from run import SMALLER
+from scenes import read
 
 SAMPLE = 32  # a slow peer gets one query in this many, and its time is scaled up
 
@@ -37,11 +38,6 @@ def timed(call: Callable[[], Any], factor: int = 1) -> Timing:
         call()
         times.append(time.perf_counter() - start)
     return Timing(statistics.median(times) * 1e3 * factor, answers)
-
-
-def read(folder: Path, name: str, columns: int = 3) -> Any:
-    kind = np.int32 if name.endswith("i32") else np.float32
-    return np.fromfile(folder / name, kind).reshape(-1, columns)
 
 
 def libigl_distances(vertices: Any, faces: Any, points: Any) -> Timing:

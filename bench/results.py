@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 RECORDED_GPU_PEERS = Path(__file__).parent / "peers" / "gpu.tsv"
+RESULTS = Path(__file__).parent / "results"
+CELL_COLUMNS = ["device", "workload", "scene", "ms"]
 
 Row = dict[str, str]
 
@@ -21,7 +23,7 @@ class Cell:
 
     @classmethod
     def parse(cls, row: Row) -> "Cell":
-        peer_ms = float(row["peer_ms"]) if row["peer_ms"] else None
+        peer_ms = float(row["peer_ms"]) if row.get("peer_ms") else None
         return cls(row["device"], row["workload"], row["scene"], float(row["ms"]), peer_ms)
 
     @property
@@ -45,7 +47,7 @@ def parse_rows(lines: Iterable[str]) -> Iterable[Row]:
 
 
 def read_rows(path: Path) -> list[Row]:
-    return list(parse_rows(path.read_text().splitlines()))
+    return list(parse_rows(path.read_text().splitlines())) if path.exists() else []
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -58,26 +60,40 @@ def key(row: Row) -> tuple[str, str, str]:
     return row["device"], row["workload"], row["scene"]
 
 
-def with_recorded_peers(cells: Sequence[Cell]) -> list[Cell]:
-    """Gives each GPU cell its device's short name and the peer's time, where they are recorded."""
-    recorded = {key(row): float(row["ms"]) for row in read_rows(RECORDED_GPU_PEERS)}
-    models = {device for device, _, _ in recorded}
+def short_name(device: str) -> str:
+    """As in the peers' record, if the GPU is there."""
+    models = {row["device"] for row in read_rows(RECORDED_GPU_PEERS)}
+    words = device.lower().split()
+    return next((word for word in words if word in models), "-".join(words))
+
+
+def times_of(path: Path) -> dict[tuple[str, str, str], float]:
+    return {key(row): float(row["ms"]) for row in read_rows(path)}
+
+
+def with_gpu_peers(cells: Sequence[Cell], folder: Path = RESULTS) -> list[Cell]:
+    """Takes the faster of the recorded peers and Warp, from this run or else from its last."""
+    recorded, warp = times_of(RECORDED_GPU_PEERS), times_of(folder / "warp.tsv")
 
     def complete(cell: Cell) -> Cell:
-        words = cell.device.lower().split()
-        device = next((word for word in words if word in models), "-".join(words))
-        peer_ms = recorded.get((device, cell.workload, cell.scene))
-        return replace(cell, device=device, peer_ms=peer_ms)
+        times = recorded.get(key(cell.row())), cell.peer_ms or warp.get(key(cell.row()))
+        return replace(cell, peer_ms=min(filter(None, times), default=None))
 
     return [complete(cell) for cell in cells]
 
 
+def add_cells(path: Path, cells: Iterable[Cell]) -> None:
+    """Keeps the rows that this run did not time, such as those of other devices, before its own."""
+    fresh = {key(row): row for row in map(Cell.row, cells)}
+    kept = [row for row in read_rows(path) if key(row) not in fresh]
+    write_rows(path, CELL_COLUMNS, [*kept, *fresh.values()])
+
+
 def write_gpu(folder: Path, cells: Sequence[Cell]) -> None:
-    """Keeps the rows that this run did not time, such as those of other devices."""
-    path = folder / "gpu.tsv"
-    earlier = read_rows(path) if path.exists() else []
-    rows = {key(row): row for row in [*earlier, *map(Cell.row, cells)]}
-    write_rows(path, ["device", "workload", "scene", "ms"], rows.values())
+    """A peer's time must be this run's own."""
+    add_cells(folder / "gpu.tsv", cells)
+    if warp := [replace(cell, ms=cell.peer_ms) for cell in cells if cell.peer_ms]:
+        add_cells(folder / "warp.tsv", warp)
 
 
 def write_cpu(folder: Path, cells: Sequence[Cell]) -> None:

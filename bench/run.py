@@ -8,6 +8,7 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import results
@@ -20,8 +21,12 @@ SCENE_SETS = {
     "smaller": SMALLER,
     "main": [*SMALLER, "dragon-3x2x2"],
     "second": ["sibenik", "palm", "buggy"],
+    "changed": [
+        f"{mesh}-{how}" for how in ("rotated", "shuffled") for mesh in ("sponza", "dragon")
+    ],
 }
 DEFAULT_SCENES = {"cuda": "main", "cpu": "smaller"}
+PEERS = {"cuda": "warp", "cpu": "embree"}
 STUDY_SCENES = {
     "choose": ["smaller"],
     "keys": ["dragon"],
@@ -31,9 +36,12 @@ STUDY_SCENES = {
     "pairs": ["smaller"],
     "open": ["smaller"],
     "poses": ["bunny", "gearbox", "dragon"],
+    "sizes": [],
+    "memory": ["main", "second"],
+    "machine": [],
 }
 # The timing program's other options change the trees, so their times are not the recorded cells.
-RECORDED_OPTIONS = {"--workloads", "--faces", "--poses", "--runs", "--threads"}
+RECORDED_OPTIONS = {"--workloads", "--faces", "--poses", "--queries", "--runs", "--threads"}
 NO_EMBREE = (
     "No CPU peer: only boxwood_bench_embree has one, and it is built where Embree 4 is found. "
     "Install Embree 4, or micromamba so that `make bench` can fetch it."
@@ -42,7 +50,10 @@ NO_EMBREE = (
 
 def parse_arguments() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("program", type=Path, help="boxwood_bench or boxwood_bench_embree")
+    parser.add_argument("program", type=Path, help="boxwood_bench, or one with a peer")
+    parser.add_argument(
+        "--peers", action="store_true", help="take the program beside it that has the device's peer"
+    )
     parser.add_argument("--device", choices=DEFAULT_SCENES, help="default: each that is there")
     parser.add_argument(
         "--meshes", type=Path, default=Path("../shared/meshes"), help="a folder of NAME.ply[.xz]"
@@ -85,10 +96,11 @@ def time_rows(command: Sequence[str | Path]) -> tuple[list[Row], bool]:
 def report_workloads(program: Path, device: str, rows: Sequence[Row], folder: Path | None) -> None:
     cells = [Cell.parse(row) for row in rows]
     if device == "cuda":
-        cells = results.with_recorded_peers(cells)
+        cells = [replace(cell, device=results.short_name(cell.device)) for cell in cells]
     elif "embree" not in program.name:
         print(NO_EMBREE, file=sys.stderr)
-    print(results.table(cells), end="\n\n", flush=True)
+    shown = results.with_gpu_peers(cells) if device == "cuda" else cells
+    print(results.table(shown), end="\n\n", flush=True)
     if folder:
         write = results.write_gpu if device == "cuda" else results.write_cpu
         write(folder, cells)
@@ -101,12 +113,14 @@ def run_device(device: str, arguments: argparse.Namespace, options: Sequence[str
     names = [scene for name in chosen for scene in SCENE_SETS.get(name, [name])]
     folders = scenes.generate(arguments.meshes, arguments.cache, names)
     options = [*options, "--study", study] if study else options
-    rows, passed = time_rows([arguments.program, "--device", device, *options, *folders])
+    program = arguments.program.with_name(f"{arguments.program.name}_{PEERS[device]}")
+    program = program if arguments.peers and program.exists() else arguments.program
+    rows, passed = time_rows([program, "--device", device, *options, *folders])
     folder = arguments.results if passed else None
     if rows and study:
-        study_table.report(f"{study}-{device}", rows, folder)
+        study_table.report(f"{study}-{device}", rows, folder, in_parts=study == "sizes")
     elif rows:
-        report_workloads(arguments.program, device, rows, folder)
+        report_workloads(program, device, rows, folder)
     return passed
 
 

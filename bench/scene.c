@@ -38,6 +38,10 @@ scene scene_of_mesh(const char *name, array vertices, array faces, bxw_device_ki
     scene input = {.device = device, .vertices = vertices, .faces = faces};
     snprintf(input.name, sizeof input.name, "%s", name);
     input.doubled_vertices = doubled(&vertices, device);
+    input.bounds = bxw_box_empty();
+    for (int64_t i = 0; i < vertices.row_count; i++) {
+        input.bounds = bxw_box_extend(input.bounds, ((const bxw_vec *)vertices.host)[i]);
+    }
     return input;
 }
 
@@ -54,20 +58,26 @@ scene scene_read(const char *folder, bxw_device_kind device) {
     return input;
 }
 
-void scene_destroy(scene *input) {
-    array_destroy(&input->vertices);
-    array_destroy(&input->doubled_vertices);
-    array_destroy(&input->faces);
+scene scene_on_host(scene input) {
+    input.device = BXW_DEVICE_CPU;
+    input.vertices = array_on_host(input.vertices);
+    input.doubled_vertices = array_on_host(input.doubled_vertices);
+    input.faces = array_on_host(input.faces);
+    for (int set = 0; set < SET_COUNT; set++) {
+        input.sets[set] = array_on_host(input.sets[set]);
+    }
+    return input;
+}
+
+void scene_destroy_queries(scene *input) {
     for (int set = 0; set < SET_COUNT; set++) {
         array_destroy(&input->sets[set]);
     }
 }
 
-bxw_box scene_bounds(const scene *input) {
-    const bxw_vec *vertices = input->vertices.host;
-    bxw_box bounds = bxw_box_empty();
-    for (int64_t i = 0; i < input->vertices.row_count; i++) {
-        bounds = bxw_box_extend(bounds, vertices[i]);
-    }
-    return bounds;
+void scene_destroy(scene *input) {
+    array_destroy(&input->vertices);
+    array_destroy(&input->doubled_vertices);
+    array_destroy(&input->faces);
+    scene_destroy_queries(input);
 }

@@ -6,9 +6,10 @@ The recorded checksums hold for exactly these definitions and this order of rand
 import hashlib
 import itertools
 import lzma
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,20 @@ class Mesh:
         return np.asarray(self.vertices.max(axis=0) - self.lower)
 
 
-def split_name(scene: str) -> tuple[str, list[int]]:
-    """Gives the mesh and the copies along each axis: "dragon-3x2x2" is 12 dragons."""
-    mesh, _, grid = scene.rpartition("-")
-    counts = grid.split("x")
+Change = Callable[[Mesh], Mesh]
+
+
+def split_name(scene: str) -> tuple[str, list[Change]]:
+    """Gives the mesh and its changes, in order: "dragon-3x2x2-rotated" is 12 dragons, turned."""
+    rest, _, last = scene.rpartition("-")
+    counts = last.split("x")
+    change: Change | None = {"rotated": rotate, "shuffled": shuffle}.get(last)
     if len(counts) == 3 and all(count.isdecimal() for count in counts):
-        return mesh, [int(count) for count in counts]
-    return scene, [1, 1, 1]
+        change = partial(repeat_on_grid, counts=[int(count) for count in counts])
+    if not rest or not change:
+        return scene, []
+    mesh, earlier = split_name(rest)
+    return mesh, [*earlier, change]
 
 
 def find_mesh(meshes: Path, scene: str) -> Path:
@@ -73,6 +81,31 @@ def read_mesh(path: Path) -> Mesh:
         raise ValueError(f"{path} is not a binary PLY of float32 positions and int32 triangles")
     vertices = np.frombuffer(body[:vertex_bytes], "<f4").reshape(-1, 3)
     return Mesh(vertices, np.frombuffer(body[vertex_bytes:], PLY_FACE)["corners"].copy())
+
+
+def write_mesh(mesh: Mesh, path: Path) -> None:
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {len(mesh.vertices)}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"element face {len(mesh.faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    faces = np.empty(len(mesh.faces), PLY_FACE)
+    faces["corner_count"], faces["corners"] = 3, mesh.faces
+    path.write_bytes(header.encode() + mesh.vertices.astype("<f4").tobytes() + faces.tobytes())
+
+
+def rotate(mesh: Mesh) -> Mesh:
+    """Takes each axis far from all three, so that no wall or beam still lies along one."""
+    rotation = np.array([[2, -1, 2], [2, 2, -1], [-1, 2, 2]]) / 3
+    return Mesh((mesh.vertices @ rotation.T).astype(np.float32), mesh.faces)
+
+
+def shuffle(mesh: Mesh) -> Mesh:
+    """Puts the faces and the vertices in random order."""
+    random = np.random.default_rng(SEED)
+    order = random.permutation(len(mesh.vertices))
+    faces = np.argsort(order).astype(np.int32)[mesh.faces]
+    return Mesh(mesh.vertices[order], faces[random.permutation(len(faces))])
 
 
 def repeat_on_grid(mesh: Mesh, counts: Sequence[int]) -> Mesh:
@@ -132,12 +165,20 @@ def write_scene(source: Path, folder: Path) -> None:
         return
     folder.mkdir(parents=True, exist_ok=True)
     stamp.unlink(missing_ok=True)
-    mesh = repeat_on_grid(read_mesh(source), split_name(folder.name)[1])
+    mesh = read_mesh(source)
+    for change in split_name(folder.name)[1]:
+        mesh = change(mesh)
     np.asarray(mesh.vertices, "<f4").tofile(folder / "vertices.f32")
     np.asarray(mesh.faces, "<i4").tofile(folder / "faces.i32")
     for name, queries in query_sets(mesh):
         np.asarray(queries, "<f4").tofile(folder / f"{name}.f32")
     stamp.write_text(digest)
+
+
+def read(folder: Path, name: str, columns: int = 3, rows: int | None = None) -> Any:
+    """One array of a scene's folder, or its first rows."""
+    kind = np.int32 if name.endswith("i32") else np.float32
+    return np.fromfile(folder / name, kind, rows * columns if rows else -1).reshape(-1, columns)
 
 
 def generate(meshes: Path, cache: Path, scenes: Sequence[str]) -> list[Path]:

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,13 +47,46 @@ double random_share(uint64_t draw) {
     return 0x1p-53 * (double)((bits ^ bits >> 31) >> 11);
 }
 
+typedef struct worker {
+    pthread_t thread;
+    void (*step)(const void *state, int64_t index);
+    const void *state;
+    int64_t first, end;
+} worker;
+
+static void *take_steps(void *state) {
+    const worker *self = state;
+    for (int64_t index = self->first; index < self->end; index++) {
+        self->step(self->state, index);
+    }
+    return NULL;
+}
+
+void in_parallel(int thread_count, int64_t count, void (*step)(const void *state, int64_t index),
+                 const void *state) {
+    worker *workers = allocate((size_t)thread_count * sizeof *workers);
+    for (int i = 0; i < thread_count; i++) {
+        workers[i] = (worker){.step = step,
+                              .state = state,
+                              .first = count * i / thread_count,
+                              .end = count * (i + 1) / thread_count};
+        if (pthread_create(&workers[i].thread, NULL, take_steps, &workers[i]) != 0) {
+            die("cannot start a thread");
+        }
+    }
+    for (int i = 0; i < thread_count; i++) {
+        pthread_join(workers[i].thread, NULL);
+    }
+    free(workers);
+}
+
 double now_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
 }
 
-static double time_once(timed_step prepare, timed_step run, void *state) {
+double time_once(timed_step prepare, timed_step run, void *state) {
     prepare(state);
     double start = now_ms();
     run(state);

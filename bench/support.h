@@ -6,7 +6,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+__attribute__((format(printf, 1, 2), noreturn)) void die(const char *format, ...);
 
 // Dies with the error's message unless the status is BXW_OK.
 void require(bxw_status status, const bxw_error *error);
@@ -19,6 +19,10 @@ void wait_until_idle(bxw_context *context);
 // A number from 0 up to 1 that depends on `draw` alone, so that inputs repeat in any order.
 double random_share(uint64_t draw);
 
+// Calls `step` for each index from 0 up to `count`, on that many threads.
+void in_parallel(int thread_count, int64_t count, void (*step)(const void *state, int64_t index),
+                 const void *state);
+
 double now_ms(void);
 
 enum { MOST_RUNS = 9 };
@@ -27,6 +31,8 @@ enum { MOST_RUNS = 9 };
 void limit_runs(int count);
 
 typedef void (*timed_step)(void *state);
+
+double time_once(timed_step prepare, timed_step run, void *state);
 
 // The median time of `run`: of 9 runs after one warm-up, or of fewer where a run exceeds 30 ms.
 // `prepare` precedes each run and is not timed.

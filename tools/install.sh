@@ -92,6 +92,20 @@ want_embree() {
     fi
 }
 
+# The benchmark's GPU peer. Only its native sources are kept, where bench/peers looks for this version.
+want_warp() {
+    local version=1.21.0 package=$deps/warp/package
+    if [[ ! -d $deps/warp/native-$version ]] && have_nvcc; then
+        echo "Installing the sources of Warp $version in .deps/"
+        if need_wheels --no-deps --no-compile --target "$package" "warp-lang==$version"; then
+            mv "$package/warp/native" "$deps/warp/native-$version"
+        else
+            echo "Warp could not be installed" >&2
+        fi
+        rm -rf "$package"
+    fi
+}
+
 # The interpreter that builds and tests the package. PyPI's PyTorch brings gigabytes of CUDA, so
 # without micromamba the tests of PyTorch and JAX are shown as skipped.
 need_python() {
@@ -145,6 +159,7 @@ bench)
     have_module numpy || need_wheels numpy
     want_nvcc_for_gpu
     want_embree
+    want_warp
     ;;
 wheel)
     need_build_tools libassimp-dev

@@ -1,7 +1,7 @@
-#include "embree.h"
-
+// Embree 4, the CPU's peer.
 #include "../support.h"
 #include "embree_query.h"
+#include "peer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -21,14 +21,14 @@ static const struct mode {
 
 // A time of 0 is not yet measured.
 typedef struct tree {
-    embree *peer;
+    peer *owner;
     struct mode mode;
     RTCScene handle;
     double build_ms;
     double query_ms[QUERY_KIND_COUNT][SET_COUNT];
 } tree;
 
-struct embree {
+struct peer {
     const scene *input;
     int thread_count;
     RTCDevice device;
@@ -41,8 +41,8 @@ static void die_on_error(void *user, enum RTCError code, const char *message) {
     die("Embree error %d: %s", (int)code, message);
 }
 
-static void load_vertices(embree *peer, const array *vertices) {
-    memcpy(peer->vertices, vertices->host, (size_t)vertices->row_count * sizeof(float[3]));
+static void load_vertices(peer *self, const array *vertices) {
+    memcpy(self->vertices, vertices->host, (size_t)vertices->row_count * sizeof(float[3]));
 }
 
 static void release_tree(void *state) {
@@ -55,11 +55,11 @@ static void release_tree(void *state) {
 
 static void build_tree(void *state) {
     tree *self = state;
-    const scene *input = self->peer->input;
-    RTCGeometry mesh = rtcNewGeometry(self->peer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    const scene *input = self->owner->input;
+    RTCGeometry mesh = rtcNewGeometry(self->owner->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetGeometryBuildQuality(mesh, self->mode.quality);
     rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                               self->peer->vertices, 0, sizeof(float[3]),
+                               self->owner->vertices, 0, sizeof(float[3]),
                                (size_t)input->vertices.row_count);
     rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, input->faces.host,
                                0, sizeof(uint32_t[3]), (size_t)input->faces.row_count);
@@ -67,7 +67,7 @@ static void build_tree(void *state) {
 
     // Embree refits a mesh only inside a scene of low quality.
     bool refits = self->mode.quality == RTC_BUILD_QUALITY_REFIT;
-    self->handle = rtcNewScene(self->peer->device);
+    self->handle = rtcNewScene(self->owner->device);
     rtcSetSceneBuildQuality(self->handle, refits ? RTC_BUILD_QUALITY_LOW : self->mode.quality);
     rtcSetSceneFlags(self->handle, self->mode.flags);
     rtcAttachGeometry(self->handle, mesh);
@@ -85,13 +85,13 @@ static void refit_tree(void *state) {
 
 static void make_tree_stale(void *state) {
     tree *self = state;
-    load_vertices(self->peer, &self->peer->input->doubled_vertices);
+    load_vertices(self->owner, &self->owner->input->doubled_vertices);
     if (self->handle) {
         refit_tree(self);
     } else {
         build_tree(self);
     }
-    load_vertices(self->peer, &self->peer->input->vertices);
+    load_vertices(self->owner, &self->owner->input->vertices);
 }
 
 static double build_ms(tree *self) {
@@ -107,7 +107,7 @@ static double query_ms(tree *self, const cell *ours) {
         if (!self->handle) {
             build_tree(self);
         }
-        *ms = embree_query_ms(self->handle, ours, self->peer->thread_count);
+        *ms = embree_query_ms(self->handle, ours, self->owner->thread_count);
     }
     return *ms;
 }
@@ -128,9 +128,12 @@ static bool competes(struct mode mode, const workload *work) {
            mode.quality == (low ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_MEDIUM);
 }
 
-double embree_best_ms(embree *peer, const cell *ours) {
+double peer_cell_ms(peer *self, const cell *ours) {
+    if (!self) {
+        return 0;
+    }
     if (ours->work->timed & TIME_REFIT) {
-        tree moving = {.peer = peer, .mode = {RTC_BUILD_QUALITY_REFIT, RTC_SCENE_FLAG_DYNAMIC}};
+        tree moving = {.owner = self, .mode = {RTC_BUILD_QUALITY_REFIT, RTC_SCENE_FLAG_DYNAMIC}};
         double ms = time_and_check(&moving, ours);
         release_tree(&moving);
         return ms;
@@ -138,36 +141,49 @@ double embree_best_ms(embree *peer, const cell *ours) {
     double best = INFINITY;
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         if (competes(modes[i], ours->work)) {
-            best = fmin(best, time_and_check(&peer->trees[i], ours));
+            best = fmin(best, time_and_check(&self->trees[i], ours));
         }
     }
     return best;
 }
 
-embree *embree_create(const scene *input, int thread_count) {
-    char config[32];
-    snprintf(config, sizeof config, "threads=%d", thread_count);
-    embree *peer = allocate(sizeof *peer);
-    peer->input = input;
-    peer->thread_count = thread_count;
-    peer->device = rtcNewDevice(config);
-    if (!peer->device) {
-        die_on_error(NULL, rtcGetDeviceError(NULL), "cannot start");
-    }
-    rtcSetDeviceErrorFunction(peer->device, die_on_error, NULL);
-    peer->vertices = allocate((size_t)(input->vertices.row_count + 1) * sizeof(float[3]));
-    load_vertices(peer, &input->vertices);
-    for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        peer->trees[i] = (tree){.peer = peer, .mode = modes[i]};
-    }
-    return peer;
+double peer_query_ms(peer *self, const char *name, const scene *input, const array *ours) {
+    (void)self, (void)name, (void)input, (void)ours;
+    return 0;
 }
 
-void embree_destroy(embree *peer) {
-    for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        release_tree(&peer->trees[i]);
+peer *peer_create(const scene *input, const options *settings) {
+    // The times that it keeps are those of the scene's own queries, which a study may replace.
+    if (settings->context.device.kind != BXW_DEVICE_CPU || settings->study) {
+        return NULL;
     }
-    rtcReleaseDevice(peer->device);
-    free(peer->vertices);
-    free(peer);
+    const int thread_count = options_thread_count(settings);
+    char config[32];
+    snprintf(config, sizeof config, "threads=%d", thread_count);
+    peer *self = allocate(sizeof *self);
+    self->input = input;
+    self->thread_count = thread_count;
+    self->device = rtcNewDevice(config);
+    if (!self->device) {
+        die_on_error(NULL, rtcGetDeviceError(NULL), "cannot start");
+    }
+    rtcSetDeviceErrorFunction(self->device, die_on_error, NULL);
+    self->vertices = allocate((size_t)(input->vertices.row_count + 1) * sizeof(float[3]));
+    load_vertices(self, &input->vertices);
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        self->trees[i] = (tree){.owner = self, .mode = modes[i]};
+    }
+    return self;
+}
+
+void peer_destroy(peer *self) {
+    if (!self) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        release_tree(&self->trees[i]);
+    }
+    rtcReleaseDevice(self->device);
+    free(self->vertices);
+    free(self);
 }

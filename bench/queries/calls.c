@@ -130,10 +130,10 @@ static bxw_status ask_winding(trial *self) {
 static bxw_status distance_grid(trial *self, int band_cells) {
     bxw_grid grid = {0};
     for (int axis = 0; axis < 3; axis++) {
-        double size = bxw_component(bxw_box_size(self->stage->bounds), axis);
+        double size = bxw_component(bxw_box_size(self->stage->input->bounds), axis);
         grid.shape[axis] = GRID_SIDE;
         grid.spacing[axis] = 1.2 * size / (GRID_SIDE - 1);
-        grid.origin[axis] = bxw_component(self->stage->bounds.lower, axis) - 0.1 * size;
+        grid.origin[axis] = bxw_component(self->stage->input->bounds.lower, axis) - 0.1 * size;
         grid.band = fmax(grid.band, band_cells * grid.spacing[axis]);
     }
     bxw_view distance = reals(self, (int64_t)GRID_SIDE * GRID_SIDE * GRID_SIDE);

@@ -31,13 +31,13 @@ static bxw_tree *lattice_tree(const stage *self, const bxw_build_options *how) {
     const int steps[3] = {1, side, side * side};
     array vertices = array_create((int64_t)side * side * side, 3, BXW_FLOAT32, BXW_DEVICE_CPU);
     array corners = array_create(6LL * cells * cells * cells, 4, BXW_INT32, BXW_DEVICE_CPU);
-    const bxw_vec cell = bxw_scale(bxw_box_size(self->bounds), 1.0F / (float)cells);
+    const bxw_vec pitch = bxw_scale(bxw_box_size(self->input->bounds), 1.0F / (float)cells);
     int32_t *next = corners.host;
     for (int i = 0; i < vertices.row_count; i++) {
         const int x = i % side, y = i / side % side, z = i / side / side;
         ((bxw_vec *)vertices.host)[i] =
-            bxw_add(self->bounds.lower,
-                    bxw_vec_make(cell.x * (float)x, cell.y * (float)y, cell.z * (float)z));
+            bxw_add(self->input->bounds.lower,
+                    bxw_vec_make(pitch.x * (float)x, pitch.y * (float)y, pitch.z * (float)z));
         for (int order = 0; order < 6 && x < cells && y < cells && z < cells; order++) {
             const int first = order / 2, second = (first + 1 + order % 2) % 3;
             *next++ = i;
@@ -145,7 +145,7 @@ array make_poses(const trial *self) {
     const array *spots = &on->input->sets[SET_FAR];
     array made = array_create(self->asked->pose_count, sizeof(pose_row) / sizeof(float),
                               BXW_FLOAT32, on->input->device);
-    bxw_vec centre = bxw_box_centre(on->bounds);
+    bxw_vec centre = bxw_box_centre(on->input->bounds);
     for (int64_t i = 0; i < made.row_count; i++) {
         bxw_vec spot = ((const bxw_vec *)spots->host)[i % spots->row_count];
         bxw_vec away =

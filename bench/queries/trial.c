@@ -6,15 +6,12 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 stage stage_create(const scene *input, const options *settings, bxw_context *context) {
-    bxw_box bounds = scene_bounds(input);
     return (stage){.input = input,
                    .settings = settings,
                    .context = context,
-                   .bounds = bounds,
-                   .diagonal = bxw_length(bxw_box_size(bounds)),
+                   .diagonal = bxw_length(bxw_box_size(input->bounds)),
                    .edge = median_edge(input)};
 }
 
@@ -37,7 +34,7 @@ bxw_view trial_output(trial *self, int64_t row_count, int column_count, bxw_type
     array *output = &self->outputs[self->output_count++];
     if (!output->host && row_count) {
         *output = array_create(row_count, column_count, type, self->stage->input->device);
-        array_upload(output);
+        array_fill(output, 0);
     }
     return array_view(output);
 }
@@ -73,17 +70,14 @@ static void run_first(trial *self) {
 }
 
 static bool outputs_agree(const query *asked, const array *output, const array *expected) {
-    array_download(output);
-    array_download(expected);
-    if (output->row_count != expected->row_count) {
-        return false;
-    }
-    if (!output->row_count || memcmp(output->host, expected->host, array_bytes(output)) == 0) {
+    if (arrays_equal(output, expected)) {
         return true;
     }
-    if (asked->tolerance + asked->doubtful == 0) {
+    if (output->row_count != expected->row_count || asked->tolerance + asked->doubtful == 0) {
         return false;
     }
+    array_download(output);
+    array_download(expected);
     double differing = 0;
     for (int64_t i = 0; i < output->row_count; i++) {
         float answer = answer_at(output, i), other = answer_at(expected, i);
@@ -105,8 +99,7 @@ static bool is_right(const trial *timed, const trial *other) {
     return query_matches_peers(name, scene_name, &timed->outputs[0]);
 }
 
-double trial_ms(stage *self, const query *asked) {
-    const subject kind = asked->subject;
+void stage_prepare(stage *self, subject kind) {
     if (!self->trees[kind]) {
         bxw_build_options high = {.quality = BXW_QUALITY_HIGH};
         self->trees[kind] = subject_tree(self, kind, with_overrides(high, self->settings));
@@ -114,6 +107,11 @@ double trial_ms(stage *self, const query *asked) {
             self, kind,
             (bxw_build_options){.quality = BXW_QUALITY_MEDIUM, .layout = BXW_LAYOUT_WIDE4});
     }
+}
+
+timing trial_time(stage *self, const query *asked) {
+    const subject kind = asked->subject;
+    stage_prepare(self, kind);
     bxw_error error;
     trial timed = {.asked = asked, .stage = self, .context = self->context, .error = &error};
     trial other = timed;
@@ -123,11 +121,14 @@ double trial_ms(stage *self, const query *asked) {
     timed.made = other.made;
     timed.total = other.total;
     double ms = median_ms(poison, run, &timed);
-    ms = is_right(&timed, &other) ? ms : NAN;
+    timing taken = {NAN, 0};
+    if (is_right(&timed, &other)) {
+        taken = (timing){ms, peer_query_ms(self->peer, asked->name, self->input, timed.outputs)};
+    }
     array_destroy(&timed.made);
     for (int k = 0; k < MOST_OUTPUTS; k++) {
         array_destroy(&timed.outputs[k]);
         array_destroy(&other.outputs[k]);
     }
-    return ms;
+    return taken;
 }

@@ -3,7 +3,7 @@
 #ifndef BENCH_QUERIES_TRIAL_H
 #define BENCH_QUERIES_TRIAL_H
 
-#include "../options.h"
+#include "../peers/peer.h"
 
 typedef enum subject { OF_MESH, OF_VERTICES, OF_TETRAHEDRA, SUBJECT_COUNT } subject;
 
@@ -30,7 +30,7 @@ typedef struct stage {
     const scene *input;
     const options *settings;
     bxw_context *context;
-    bxw_box bounds;
+    peer *peer; // the caller's, or NULL
     float diagonal;
     float edge; // the median length
     bxw_tree *trees[SUBJECT_COUNT], *checking_trees[SUBJECT_COUNT];
@@ -53,8 +53,14 @@ struct trial {
 stage stage_create(const scene *input, const options *settings, bxw_context *context);
 void stage_destroy(stage *self);
 
-// Milliseconds, or NaN if the answers are wrong.
-double trial_ms(stage *self, const query *asked);
+void stage_prepare(stage *self, subject kind);
+
+typedef struct timing {
+    double ms;      // NaN if the answers are wrong
+    double peer_ms; // 0 for none
+} timing;
+
+timing trial_time(stage *self, const query *asked);
 
 // The one input that `make` fills in on the host, for a query that the scene's own do not serve.
 bxw_view trial_input(trial *self, array (*make)(const trial *self));

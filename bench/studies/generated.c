@@ -4,13 +4,14 @@
 #include "terrain.h"
 
 #include <math.h>
+#include <stdio.h>
 
-enum { DEFAULT_FACES = 1000000, RAYS_A_FACE = 4, MOST_POINTS = 1 << 20 };
+enum { DEFAULT_FACES = 1000000, RAYS_A_FACE = 4, MOST_POINTS = 1 << 20, DRAWS_A_QUERY = 16 };
 
 typedef struct sampler {
     const scene *input;
-    bxw_box bounds;
     float diagonal;
+    int64_t scan_side;
     uint64_t draw;
 } sampler;
 
@@ -40,54 +41,55 @@ static bxw_vec direction_at(float turns, float z) {
     return bxw_vec_make(radius * cosf(angle), radius * sinf(angle), z);
 }
 
-static void fill_rays(sampler *self, int64_t side) {
-    bxw_vec(*scan)[2] = self->input->sets[SET_SCAN].host;
-    bxw_vec(*bounce)[2] = self->input->sets[SET_BOUNCE].host;
-    bxw_vec sensor = bxw_box_centre(self->bounds);
-    sensor.z = self->bounds.upper.z;
-    for (int64_t row = 0; row < side; row++) {
-        float z = cosf((float)M_PI * ((float)row + 0.5F) / (float)side);
-        for (int64_t column = 0; column < side; column++) {
-            int64_t i = row * side + column;
-            scan[i][0] = sensor;
-            scan[i][1] = direction_at((float)column / (float)side, z);
-            float turns = draw_between(self, 0, 1);
-            bounce[i][1] = direction_at(turns, draw_between(self, -1, 1));
-            bounce[i][0] =
-                bxw_add_scaled(draw_on_surface(self), bounce[i][1], 1e-4F * self->diagonal);
-        }
-    }
+static void fill_rays(const void *state, int64_t i) {
+    sampler self = *(const sampler *)state;
+    self.draw = DRAWS_A_QUERY * i;
+    bxw_vec *scan = (bxw_vec *)self.input->sets[SET_SCAN].host + 2 * i;
+    bxw_vec *bounce = (bxw_vec *)self.input->sets[SET_BOUNCE].host + 2 * i;
+    const int64_t row = i / self.scan_side, column = i % self.scan_side;
+    const float side = (float)self.scan_side;
+    scan[0] = bxw_box_centre(self.input->bounds);
+    scan[0].z = self.input->bounds.upper.z;
+    scan[1] = direction_at((float)column / side, cosf((float)M_PI * ((float)row + 0.5F) / side));
+    float turns = draw_between(&self, 0, 1);
+    bounce[1] = direction_at(turns, draw_between(&self, -1, 1));
+    bounce[0] = bxw_add_scaled(draw_on_surface(&self), bounce[1], 1e-4F * self.diagonal);
 }
 
-static void fill_points(sampler *self, int64_t count) {
-    bxw_vec *far = self->input->sets[SET_FAR].host, *near = self->input->sets[SET_NEAR].host;
-    bxw_vec size = bxw_box_size(self->bounds);
-    bxw_box wider = {bxw_add_scaled(self->bounds.lower, size, -0.1F),
-                     bxw_add_scaled(self->bounds.upper, size, 0.1F)};
-    for (int64_t i = 0; i < count; i++) {
-        far[i] = draw_in_box(self, wider);
-        bxw_vec anchor = draw_on_surface(self);
-        near[i] = draw_in_box(
-            self, bxw_box_enlarge(bxw_box_make(anchor, anchor), 0.005F * self->diagonal));
+static void fill_points(const void *state, int64_t i) {
+    sampler self = *(const sampler *)state;
+    self.draw = DRAWS_A_QUERY * i + DRAWS_A_QUERY / 3;
+    bxw_vec *far = self.input->sets[SET_FAR].host, *near = self.input->sets[SET_NEAR].host;
+    bxw_vec size = bxw_box_size(self.input->bounds);
+    far[i] = draw_in_box(&self, (bxw_box){bxw_add_scaled(self.input->bounds.lower, size, -0.1F),
+                                          bxw_add_scaled(self.input->bounds.upper, size, 0.1F)});
+    bxw_vec anchor = draw_on_surface(&self);
+    near[i] =
+        draw_in_box(&self, bxw_box_enlarge(bxw_box_make(anchor, anchor), 0.005F * self.diagonal));
+}
+
+void generate_queries(scene *input, int64_t ray_count, int64_t point_count,
+                      const options *settings) {
+    input->sets[SET_SCAN] = array_create(ray_count, 6, BXW_FLOAT32, input->device);
+    input->sets[SET_BOUNCE] = array_create(ray_count, 6, BXW_FLOAT32, input->device);
+    input->sets[SET_FAR] = array_create(point_count, 3, BXW_FLOAT32, input->device);
+    input->sets[SET_NEAR] = array_create(point_count, 3, BXW_FLOAT32, input->device);
+    const sampler source = {.input = input,
+                            .diagonal = bxw_length(bxw_box_size(input->bounds)),
+                            .scan_side = (int64_t)ceil(sqrt((double)ray_count))};
+    in_parallel(options_thread_count(settings), ray_count, fill_rays, &source);
+    in_parallel(options_thread_count(settings), point_count, fill_points, &source);
+    for (int set = 0; set < SET_COUNT; set++) {
+        array_upload(&input->sets[set]);
     }
 }
 
 scene generated_scene(const options *settings) {
     terrain land = terrain_create(settings, DEFAULT_FACES);
-    scene made = scene_of_mesh("terrain", land.vertices, land.faces, land.device);
+    char name[32];
+    snprintf(name, sizeof name, "terrain-%gM", 1e-6 * (double)land.faces.row_count);
+    scene made = scene_of_mesh(name, land.vertices, land.faces, land.device);
     int64_t point_count = land.faces.row_count < MOST_POINTS ? land.faces.row_count : MOST_POINTS;
-    int64_t side = (int64_t)sqrt((double)(RAYS_A_FACE * point_count));
-    made.sets[SET_SCAN] = array_create(side * side, 6, BXW_FLOAT32, made.device);
-    made.sets[SET_BOUNCE] = array_create(side * side, 6, BXW_FLOAT32, made.device);
-    made.sets[SET_FAR] = array_create(point_count, 3, BXW_FLOAT32, made.device);
-    made.sets[SET_NEAR] = array_create(point_count, 3, BXW_FLOAT32, made.device);
-
-    sampler source = {.input = &made, .bounds = scene_bounds(&made)};
-    source.diagonal = bxw_length(bxw_box_size(source.bounds));
-    fill_rays(&source, side);
-    fill_points(&source, point_count);
-    for (int set = 0; set < SET_COUNT; set++) {
-        array_upload(&made.sets[set]);
-    }
+    generate_queries(&made, RAYS_A_FACE * point_count, point_count, settings);
     return made;
 }

@@ -18,7 +18,7 @@ static bool run_instance(const bench *self, const scene *input) {
         build_or_die(self->context, geometry_of(&input->vertices, &input->faces), &high);
     bxw_tree *scenes[] = {place_or_die(self->context, mesh, poses, 1, 0),
                           place_or_die(self->context, mesh, poses, 2, 0)};
-    float tolerance = DISTANCE_TOLERANCE * bxw_length(bxw_box_size(scene_bounds(input)));
+    float tolerance = DISTANCE_TOLERANCE * bxw_length(bxw_box_size(input->bounds));
 
     bool passed = true;
     for (const workload *work = workloads; work->name; work++) {

@@ -47,7 +47,7 @@ static array variant_vertices(const scene *input, variant kind) {
     int added_count = variants[kind].added_count;
     array vertices =
         scaled_copy(&input->vertices, 3 * added_count, variants[kind].z_scale, input->device);
-    bxw_box bounds = scene_bounds(input);
+    bxw_box bounds = input->bounds;
     bounds.lower.z *= variants[kind].z_scale;
     bounds.upper.z *= variants[kind].z_scale;
     bxw_vec centre = bxw_box_centre(bounds);

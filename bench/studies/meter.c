@@ -1,5 +1,6 @@
 #include "meter.h"
 
+#include "../gpu.h"
 #include "../support.h"
 
 #include <stdlib.h>
@@ -25,8 +26,6 @@ static void release_on_host(void *user, void *pointer, size_t bytes, void *strea
 }
 
 #ifdef BENCH_CUDA
-#include <cuda_runtime_api.h>
-
 static void *allocate_on_gpu(void *user, size_t bytes, size_t alignment, void *stream) {
     (void)alignment;
     void *pointer;
@@ -38,17 +37,6 @@ static void release_on_gpu(void *user, void *pointer, size_t bytes, void *stream
     ((meter *)user)->live_bytes -= bytes;
     cudaFreeAsync(pointer, stream);
 }
-
-// By default CUDA's pool returns its memory at each wait, and would be cold for every timed run.
-static void keep_pool_warm(int device_index) {
-    cudaMemPool_t pool;
-    uint64_t kept_bytes = UINT64_MAX;
-    if (cudaDeviceGetDefaultMemPool(&pool, device_index) != cudaSuccess ||
-        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes) !=
-            cudaSuccess) {
-        die("CUDA: %s", cudaGetErrorString(cudaGetLastError()));
-    }
-}
 #endif
 
 bxw_context *metered_context(bxw_context_options settings, meter *counts) {
@@ -57,7 +45,7 @@ bxw_context *metered_context(bxw_context_options settings, meter *counts) {
     }
 #ifdef BENCH_CUDA
     if (settings.device.kind == BXW_DEVICE_CUDA) {
-        keep_pool_warm(settings.device.index);
+        ON_GPU(gpu_keep_pool_warm(settings.device.index));
         settings.device_allocator = (bxw_allocator){allocate_on_gpu, release_on_gpu, counts};
     }
 #endif

@@ -75,7 +75,7 @@ static void time_rays(const bench *self, const scene *flat, const workload *work
 static bool run_open(const bench *self, const scene *input) {
     static const char *const cases[] = {"levels-0", "levels-1", "levels-2", "flat"};
     pose poses[COPY_COUNT];
-    bxw_box bounds = scene_bounds(input);
+    bxw_box bounds = input->bounds;
     for (int copy = 0; copy < COPY_COUNT; copy++) {
         make_pose(copy, bounds, poses[copy]);
     }

@@ -21,7 +21,7 @@ static bool run_poses(const bench *self, const scene *input) {
                 query posed = asked[k];
                 posed.placement = where;
                 posed.pose_count = counts[i];
-                figures[k] = trial_ms(&on, &posed);
+                figures[k] = trial_time(&on, &posed).ms;
             }
             char name[32];
             snprintf(name, sizeof name, "%s-%d", names[where], counts[i]);

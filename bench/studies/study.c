@@ -7,9 +7,9 @@
 #include <math.h>
 #include <stdio.h>
 
-const study *const studies[] = {&CHOOSE_STUDY, &KEYS_STUDY,     &MANY_STUDY,
-                                &HUGE_STUDY,   &INSTANCE_STUDY, &PAIRS_STUDY,
-                                &OPEN_STUDY,   &POSES_STUDY,    NULL};
+const study *const studies[] = {&CHOOSE_STUDY,   &KEYS_STUDY,   &MANY_STUDY,    &HUGE_STUDY,
+                                &INSTANCE_STUDY, &PAIRS_STUDY,  &OPEN_STUDY,    &POSES_STUDY,
+                                &SIZES_STUDY,    &MEMORY_STUDY, &MACHINE_STUDY, NULL};
 
 bool study_run(const study *chosen, const bench *self) {
     bool has_scenes = self->settings.folders[0] != NULL;
@@ -39,7 +39,7 @@ bool study_print(const bench *self, const char *scene_name, const char *case_nam
     bool passed = true;
     printf("%s\t%s\t%s", self->device.name, scene_name, case_name);
     for (size_t i = 0; i < count; i++) {
-        printf("\t%.*f", figures[i] < 1e5 ? 3 : 0, figures[i]);
+        printf("\t%.*f", figures[i] < 1e5 && figures[i] != 0 ? 3 : 0, figures[i]);
         passed &= !isnan(figures[i]);
     }
     putchar('\n');

@@ -1,4 +1,4 @@
-// Studies: measurements that compare Boxwood with itself, each with a table of its own.
+// Studies: measurements beyond the workloads, each with a table of its own.
 #ifndef BENCH_STUDIES_STUDY_H
 #define BENCH_STUDIES_STUDY_H
 
@@ -19,7 +19,7 @@ typedef struct study {
 } study;
 
 extern const study CHOOSE_STUDY, KEYS_STUDY, MANY_STUDY, HUGE_STUDY, INSTANCE_STUDY, PAIRS_STUDY,
-    OPEN_STUDY, POSES_STUDY;
+    OPEN_STUDY, POSES_STUDY, SIZES_STUDY, MEMORY_STUDY, MACHINE_STUDY;
 
 // Ends with NULL.
 extern const study *const studies[];

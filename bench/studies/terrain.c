@@ -3,9 +3,7 @@
 #include "../support.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 // A ray falls DROP to its target, and moves at most half as far along x and along y.
 static const double DROP = 1000, T_TOLERANCE = 1e-4;
@@ -15,7 +13,8 @@ static float height(float x, float y) {
     return 200 * sinf(x / 800) * sinf(y / 800) + 2 * sinf(x / 8) * sinf(y / 8);
 }
 
-static void fill_tile(const terrain *land, int64_t tile) {
+static void fill_tile(const void *state, int64_t tile) {
+    const terrain *land = state;
     enum { PITCH = TILE_COLUMNS + 1 };
     static const int32_t corners[2][3] = {{0, 1, PITCH + 1}, {0, PITCH + 1, PITCH}};
     int64_t side = (int64_t)ceil(sqrt((double)land->tile_count));
@@ -36,41 +35,13 @@ static void fill_tile(const terrain *land, int64_t tile) {
     }
 }
 
-typedef struct worker {
-    pthread_t thread;
-    const terrain *land;
-    int64_t first_tile, end_tile;
-} worker;
-
-static void *fill_tiles(void *state) {
-    const worker *self = state;
-    for (int64_t tile = self->first_tile; tile < self->end_tile; tile++) {
-        fill_tile(self->land, tile);
-    }
-    return NULL;
-}
-
 terrain terrain_create(const options *settings, int64_t default_face_count) {
     int64_t face_count = settings->face_count ? settings->face_count : default_face_count;
     terrain land = {.tile_count = (face_count + TILE_FACES - 1) / TILE_FACES,
                     .device = settings->context.device.kind};
     land.vertices = array_create(land.tile_count * TILE_VERTICES, 3, BXW_FLOAT32, land.device);
     land.faces = array_create(land.tile_count * TILE_FACES, 3, BXW_INT32, land.device);
-
-    int count = options_thread_count(settings);
-    worker *workers = allocate((size_t)count * sizeof *workers);
-    for (int i = 0; i < count; i++) {
-        workers[i] = (worker){.land = &land,
-                              .first_tile = land.tile_count * i / count,
-                              .end_tile = land.tile_count * (i + 1) / count};
-        if (pthread_create(&workers[i].thread, NULL, fill_tiles, &workers[i]) != 0) {
-            die("cannot start a thread");
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        pthread_join(workers[i].thread, NULL);
-    }
-    free(workers);
+    in_parallel(options_thread_count(settings), land.tile_count, fill_tile, &land);
     array_upload(&land.vertices);
     array_upload(&land.faces);
     return land;
