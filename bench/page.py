@@ -43,6 +43,10 @@ Lines = Iterable[Sequence[str]]
 Item = TypeVar("Item")
 
 
+class NotTimedError(Exception):
+    """The results have no row for a table."""
+
+
 def unique(items: Iterable[Item]) -> list[Item]:
     return list(dict.fromkeys(items))
 
@@ -70,6 +74,8 @@ def entry(ms: float, peer_ms: float | None = None) -> str:
 def latest(name: str, wanted: Callable[[Row], bool] = bool) -> tuple[str, list[Row]]:
     """The device that has a file's last wanted row, and its wanted rows."""
     rows = [row for row in results.read_rows(RESULTS / f"{name}.tsv") if wanted(row)]
+    if not rows:
+        raise NotTimedError
     device = rows[-1]["device"]
     return results.short_name(device).upper(), [row for row in rows if row["device"] == device]
 
@@ -239,7 +245,11 @@ TABLES: dict[str, Callable[[], str]] = {
 
 def main() -> None:
     def rewrite(match: re.Match[str]) -> str:
-        return f"<!-- {match[1]} -->\n{TABLES[match[1]]()}\n\n<!-- end -->"
+        try:
+            table = TABLES[match[1]]()
+        except NotTimedError:
+            table = "This has not been timed."
+        return f"<!-- {match[1]} -->\n{table}\n\n<!-- end -->"
 
     text = PAGE.read_text()
     PAGE.write_text(re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", rewrite, text, flags=re.DOTALL))

@@ -80,6 +80,7 @@ bool radix_sort_pairs_device(void *, uint64_t *keys, int *values, int count, int
 // ---- With null for the context, the stream and the recorder, and its timers off, Warp switches no
 // context and records no event.
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization, cert-err58-cpp): it allocates nothing
 static CudaTimingState timers_off(0, nullptr);
 CudaTimingState *g_cuda_timing_state = &timers_off;
 bool ContextGuard::always_restore = false;
