@@ -127,8 +127,7 @@ static bxw_task *point_task(const bxw_point_job *job) {
     const uint32_t faces = batch->face_count;
     if (batch_is_bare_wide8(batch) && batch->count >= LEAST_FOR_LANES &&
         (faces < FEW_FACES || (job->order && batch->count >= faces / MOST_FACES_A_POINT))) {
-        return job->order && batch->count >= faces ? CPU_NAME(search_dense)
-                                                   : CPU_NAME(search_sparse);
+        return CPU_NAME(search_in_lanes);
     }
     return batch->bare ? bare_point_range : point_range;
 }
@@ -136,7 +135,11 @@ static bxw_task *point_task(const bxw_point_job *job) {
 CPU_KERNEL(points) {
     const bxw_point_job *job = argument;
     const bxw_batch *batch = &job->batch;
-    bxw_pool_run(pool, point_task(job), job, count, QUERY_GRAIN);
+    // A task's first search has no hint, so tasks are longer where there are plenty for each
+    // thread.
+    const uint32_t length =
+        bxw_umin(1 + (count / QUERY_GRAIN / 64 / (uint32_t)pool->thread_count), 8);
+    bxw_pool_run(pool, point_task(job), job, count, length * QUERY_GRAIN);
     bxw_pool_run(pool, points_finish_range, job, batch->winners ? count : 0, BXW_CPU_GRAIN);
 }
 

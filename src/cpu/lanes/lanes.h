@@ -190,6 +190,116 @@ BXW_SHARED float lanes_greatest_lane(lanes a) {
 
 #endif
 
+// `negative` where the sign bit is set.
+BXW_SHARED lanes lanes_by_sign(lanes sign, lanes negative, lanes positive) {
+#ifdef __AVX512F__
+    return _mm512_mask_blend_ps(_mm512_movepi32_mask((__m512i)sign), positive, negative);
+#elif defined(__AVX2__)
+    return _mm256_blendv_ps(positive, negative, sign);
+#else
+    return lanes_select((lane_ints)sign < 0, negative, positive);
+#endif
+}
+
+// A bit for each lane where `a` is not above `b`, which includes NaNs.
+BXW_SHARED uint32_t lanes_not_above(lanes a, lanes b) {
+#ifdef __AVX512F__
+    return _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ);
+#elif defined(__AVX2__)
+    return lanes_bits((lane_ints)_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
+#else
+    return lanes_bits(~(a > b));
+#endif
+}
+
+// Sets `bits` in the lanes where `a` is at most `b`.
+BXW_SHARED lane_words lanes_mark_at_most(lane_words words, uint32_t bits, lanes a, lanes b) {
+#ifdef __AVX512F__
+    return (lane_words)_mm512_mask_or_epi32((__m512i)words, _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ),
+                                            (__m512i)words, (__m512i)lanes_of_int(bits));
+#else
+    return words | ((lane_words)(a <= b) & bits);
+#endif
+}
+
+// The places of those of four bits that are set, a byte each.
+BXW_SHARED uint32_t lanes_places(uint32_t bits) {
+    static const uint32_t places[16] = {0,     0,       1,       0x100,    2,     0x200,
+                                        0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
+                                        0x302, 0x30200, 0x30201, 0x3020100};
+    return places[bits];
+}
+
+// Writes `first` plus each of those places, and four bytes in all. Returns their count.
+BXW_SHARED uint32_t lanes_list_four(uint8_t *list, uint32_t bits, uint32_t first) {
+    const uint32_t four = lanes_places(bits) + (first * 0x01010101U);
+    memcpy(list, &four, sizeof four);
+    return bxw_count_bits(bits);
+}
+
+// The same for a bit of each lane.
+BXW_SHARED uint32_t lanes_list(uint8_t *list, uint32_t bits, uint32_t first) {
+#ifdef __AVX512F__
+    const __m512i places = (__m512i)(lanes_index() + (int32_t)first);
+    _mm_storeu_epi8(list, _mm512_cvtepi32_epi8(_mm512_maskz_compress_epi32(bits, places)));
+    return bxw_count_bits(bits);
+#else
+    uint32_t count = 0;
+    BXW_UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane += 4) {
+        count += lanes_list_four(list + count, bits >> lane & 15U, first + lane);
+    }
+    return count;
+#endif
+}
+
+// To four roundings, and not the same on every processor. It is not finite where `a` is too far
+// outside the normal floats for that.
+BXW_SHARED lanes lanes_rough_inverse_sqrt(lanes a) {
+#ifdef __AVX512F__
+    const lanes guess = _mm512_rsqrt14_ps(a);
+#elif defined(__AVX2__)
+    const lanes guess = _mm256_rsqrt_ps(a);
+#else
+    const lanes guess = lanes_sqrt(1 / a);
+#endif
+    return guess * lanes_fma(guess * guess, a * -0.5F, lanes_constant(1.5F));
+}
+
+BXW_SHARED void lanes_put(void *words, lane_ints a) {
+    memcpy(words, &a, sizeof a);
+}
+
+// The union of the lanes' bits.
+BXW_SHARED uint32_t lanes_union(lane_words words) {
+#ifdef __AVX512F__
+    return (uint32_t)_mm512_reduce_or_epi32((__m512i)words);
+#elif defined(__AVX2__)
+    words |= __builtin_shufflevector(words, words, 4, 5, 6, 7, 0, 1, 2, 3);
+    words |= __builtin_shufflevector(words, words, 2, 3, 0, 1, 6, 7, 4, 5);
+    return words[0] | words[1];
+#else
+    return words[0] | words[1] | words[2] | words[3];
+#endif
+}
+
+// Writes the lanes that `bits` names in a row, and up to a vector in all. Returns their count.
+BXW_SHARED uint32_t lanes_put_some(void *words, lane_ints a, uint32_t bits) {
+#ifdef __AVX512F__
+    lanes_put(words, (lane_ints)_mm512_maskz_compress_epi32(bits, (__m512i)a));
+#elif defined(__AVX2__)
+    const uint32_t low = bits & 15U;
+    const uint64_t places = lanes_places(low) | (uint64_t)(lanes_places(bits >> 4) + 0x04040404U)
+                                                    << (8 * bxw_count_bits(low));
+    const __m256i picks = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)places));
+    lanes_put(words, (lane_ints)_mm256_permutevar8x32_epi32((__m256i)a, picks));
+#else
+    const uint32_t places = lanes_places(bits);
+    lanes_put(words, (lane_ints){a[places & 3U], a[places >> 8 & 3U], a[places >> 16 & 3U], a[3]});
+#endif
+    return bxw_count_bits(bits);
+}
+
 BXW_SHARED float lanes_least_lane(lanes a) {
     return -lanes_greatest_lane(-a);
 }

@@ -1,153 +1,72 @@
-// Closest points for a packet of neighbouring points, which take one walk.
+// Closest points for packets of neighbouring points, each of which takes one walk.
 //
-// Each child of a node is tested against every point, and each face is screened likewise. Few
-// points pass any one face, so those pairs wait in a queue until they fill vectors for the full
-// test.
+// A packet is eight vectors of points. The walk knows which of them reach each child, and the
+// others do no work below it.
 #include "query/points.h"
+#include "cpu/lanes/point_packet.h"
 #include "cpu/lanes/slots.h"
 #include "cpu/lanes/tasks.h"
 
-enum {
-    PACKET_POINTS = 32,
-    PACKET_VECTORS = PACKET_POINTS / LANES,
-    QUEUE = (1 + BXW_WIDE_LEAF_SIZE) * PACKET_POINTS
-};
+_Static_assert(FRAMED_FACES >= BXW_WIDE_SLOTS * BXW_WIDE_LEAF_SIZE, "a node must fit");
 
-// `vectors` is a constant in each caller.
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument.
-#define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (int k = 0; (k) < vectors; (k)++)
-// NOLINTEND(bugprone-macro-parentheses)
-
-typedef struct packet {
-    lanes_vec points[PACKET_VECTORS];
-    lanes bounds[PACKET_VECTORS]; // on each answer; NaN for a lane without a query
-    eight centre;
-    const bxw_tree_data *tree;
-    bxw_corner positions[PACKET_POINTS];
-    // The measure above the face, so the least is the winner of bxw_winner_offer.
-    uint64_t ranks[PACKET_POINTS];
-    uint32_t records[PACKET_POINTS];
-    uint32_t pair_count;
-    uint8_t pair_points[QUEUE];
-    uint32_t pair_records[QUEUE];
-} packet;
+// For each slot, the vectors that reach it: four bits as in `present`, and four more 32 places up.
+typedef uint64_t reach;
 
 // A node on the way down.
 typedef struct level {
-    lanes squares[BXW_WIDE_SLOTS][PACKET_VECTORS]; // of the distance to each child's box
     eight order;
     bxw_wide_links links;
-    float pad;
-    uint32_t left; // the children that are still to be visited
+    reach left;     // for each slot, the vectors that are still to visit it
+    uint32_t round; // the packet's, when `left` was last held against its limits
 } level;
 
-// Covers what bxw_children_load and bxw_nearest_limit pad by, along all three axes.
-#define REACH_PER_BOUND (1 + (4 * BXW_PAD_PER_DISTANCE))
-#define REACH_PER_SIZE (2 * BXW_PAD_PER_SIZE)
-#define REACH_FLOOR 0x1p-62F // its square is a normal float
+// Of the distances to a node's children. Only so many levels keep them, which spares the stack.
+typedef lanes child_squares[PACKET_VECTORS][BXW_WIDE_SLOTS];
+enum { KEPT_LEVELS = 11 };
 
-// Tests the last `count` pairs of the queue.
-static void test_pairs(int vectors, packet *own, uint32_t count) {
-    own->pair_count -= count;
-    uint8_t *points = own->pair_points + own->pair_count;
-    uint32_t *records = own->pair_records + own->pair_count;
-    lanes distances[(QUEUE / LANES) + 1];
-    for (uint32_t first = 0; first < count; first += LANES) {
-        const void *point_rows[LANES];
-        const void *record_rows[LANES];
-        EACH_LANE(lane) {
-            point_rows[lane] = &own->positions[points[first + lane]];
-            record_rows[lane] = &own->tree->records[records[first + lane]];
-        }
-        distances[first / LANES] = lanes_point_triangle(lanes_gather_vec(point_rows, 0),
-                                                        lanes_gather_triangle(record_rows))
-                                       .measure;
-    }
-    const uint32_t *faces = own->tree->faces;
-    for (size_t pair = 0; pair < count; pair++) {
-        const size_t index = points[pair];
-        const uint32_t record = records[pair];
-        const uint64_t rank =
-            (uint64_t)bxw_float_bits(((const float *)distances)[pair]) << 32 | faces[record];
-        const uint64_t before = own->ranks[index];
-        own->records[index] ^= (own->records[index] ^ record) & (0U - (rank < before));
-        own->ranks[index] = rank < before ? rank : before;
-    }
-    EACH_VECTOR(k) {
-        lane_words winners;
-        lane_words measures;
-        lanes_split(own->ranks + ((size_t)k * LANES), &winners, &measures);
-        own->bounds[k] = lanes_min((lanes)measures, own->bounds[k]);
-    }
+// All four bits of each slot that has any.
+BXW_SHARED uint32_t reach_slots(reach all) {
+    uint32_t bits = (uint32_t)(all | all >> 32);
+    bits |= bits >> 2;
+    return ((bits | bits >> 1) & 0x11111111U) * 15;
 }
 
-BXW_SHARED void queue_pairs(int vectors, packet *own, uint32_t points, uint32_t record) {
-    // The places of the bits of each number, a byte each.
-    static const uint32_t places[16] = {0,     0,       1,       0x100,    2,     0x200,
-                                        0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
-                                        0x302, 0x30200, 0x30201, 0x3020100};
-    const lane_ints records = lanes_of_int(record);
-    uint32_t count = own->pair_count;
-    EACH_VECTOR(k) {
-        memcpy(own->pair_records + count + ((size_t)k * LANES), &records, sizeof records);
-    }
-    BXW_UNROLL
-    for (uint32_t first = 0; first < (uint32_t)vectors * LANES; first += 4) {
-        const uint32_t four = places[points >> first & 15U] + (first * 0x01010101U);
-        memcpy(own->pair_points + count, &four, sizeof four);
-        count += bxw_count_bits(points >> first & 15U);
-    }
-    own->pair_count = count;
+BXW_SHARED reach reach_of_slots(uint32_t slots) {
+    return (reach)slots << 32 | slots;
 }
 
-// Queues the points that pass the screen of bxw_nearest_screen. No answer is further than the
-// face's first vertex, which bounds it before any full test.
-BXW_SHARED void screen_face(int vectors, packet *own, uint32_t record, uint32_t reached) {
-    const bxw_corner *corners = own->tree->records[record].corners;
-    __builtin_prefetch(&own->tree->faces[record]);
-    const eight first = slots_of_position(&corners[0]);
-    const eight ab = slots_of_position(&corners[1]) - first;
-    const eight ac = slots_of_position(&corners[2]) - first;
-    const eight size = slots_greatest_axis(slots_max(slots_abs(ab), slots_abs(ac)));
-    // The two powers of two leave products that underflow or overflow to the full test.
-    const lanes pad =
-        lanes_constant(size[0] < 0x1p59F ? fmaf(size[0], REACH_PER_SIZE, 0x1p-50F) : INFINITY);
-    uint32_t passed = 0;
-    EACH_VECTOR(k) {
-        const lanes_vec a = lanes_subtract(lanes_constant_vec(corners[0].position), own->points[k]);
-        const lanes squared = lanes_dot(a, a);
-        const lanes dip =
-            lanes_min(lanes_dot(a, lanes_of_axes(ab)), lanes_dot(a, lanes_of_axes(ac)));
-        const lanes length = lanes_sqrt(squared);
-        const lanes slack = lanes_fma(length, lanes_constant(REACH_PER_BOUND - 1), pad);
-        const lanes least = squared + lanes_min(dip, lanes_constant(0));
-        passed |= lanes_bits(least > (own->bounds[k] + slack) * length) << (k * LANES);
-        own->bounds[k] = lanes_min(length + slack, own->bounds[k]);
-    }
-    queue_pairs(vectors, own, reached & ~passed, record);
+// A bit for each vector.
+BXW_SHARED uint32_t reach_vectors(reach all, uint32_t slot) {
+    all = all >> (4 * slot) & reach_of_slots(15);
+    return (uint8_t)(all | all >> 28);
 }
 
-// The points that are within their bounds of a child.
-BXW_SHARED uint32_t reaching(int vectors, const packet *own, const level *top, uint32_t slot) {
-    uint32_t points = 0;
-    EACH_VECTOR(k) {
-        const lanes reach =
-            lanes_fma(own->bounds[k], lanes_constant(REACH_PER_BOUND), lanes_constant(top->pad));
-        points |= lanes_bits(top->squares[slot][k] <= reach * reach) << (k * LANES);
-    }
-    return points;
+// Those that reach any slot.
+BXW_SHARED uint32_t reach_any(reach all) {
+    all |= all >> 16;
+    all |= all >> 8;
+    return reach_vectors(all | all >> 4, 0);
 }
 
-BXW_SHARED void open_node(int vectors, const packet *own, level *top, const bxw_wide8_node *node) {
+// Of one vector, whose lanes have the lowest bit of each slot that they reach.
+BXW_SHARED reach reach_of_vector(lane_words slots, uint32_t k) {
+    return (reach)lanes_union(slots) << ((k & 3U) + (8 * (k & 4U)));
+}
+
+BXW_SHARED level open_node(const point_packet *own, eight centre, const bxw_wide8_node *node,
+                           uint32_t vectors, child_squares squares) {
     const eight cell = slots_grid_cell(node);
-    const eight centre = own->centre - slots_grid_origin(node);
+    // As in bxw_children_load, whose padding by the distance is in the limits.
+    const eight pad = SLOTS_AXIS(slots_greatest_axis(cell), 0) * (BXW_PAD_PER_SIZE * 256);
+    centre -= slots_grid_origin(node);
     float planes[3][2][BXW_WIDE_SLOTS];
     eight order = slots_of(0);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const eight unit = slots_of(cell[axis]);
-        const eight lower = (slots_of_bytes(node->planes[axis][0]) - BXW_BYTE_PAD) * unit;
-        const eight upper = (slots_of_bytes(node->planes[axis][1]) + BXW_BYTE_PAD) * unit;
+        const eight margin = slots_fma(unit, slots_of(BXW_BYTE_PAD), pad);
+        const eight lower = slots_fma(slots_of_bytes(node->planes[axis][0]), unit, -margin);
+        const eight upper = slots_fma(slots_of_bytes(node->planes[axis][1]), unit, margin);
         memcpy(planes[axis][0], &lower, sizeof lower);
         memcpy(planes[axis][1], &upper, sizeof upper);
         // As in bxw_nearest_lead_of.
@@ -156,124 +75,187 @@ BXW_SHARED void open_node(int vectors, const packet *own, level *top, const bxw_
         const eight gap = slots_max(slots_max(before, after), slots_of(0));
         order = slots_fma(gap, gap, slots_fma(before - after, (before - after) / 128, order));
     }
-    top->order = order;
-    top->pad = fmaf(slots_greatest_axis(cell)[0], REACH_PER_SIZE * BXW_WIDE_CELLS, REACH_FLOOR);
-    top->links = node->links;
-    lanes_vec points[PACKET_VECTORS];
-    lanes limits[PACKET_VECTORS];
-    EACH_VECTOR(k) {
-        points[k] = lanes_subtract(own->points[k], lanes_constant_vec(node->grid.origin));
-        const lanes reach =
-            lanes_fma(own->bounds[k], lanes_constant(REACH_PER_BOUND), lanes_constant(top->pad));
-        limits[k] = reach * reach;
-    }
-    uint32_t left = 0;
-    BXW_EACH_SLOT
-    for (uint32_t slot = 0; slot < BXW_WIDE_SLOTS; slot++) {
-        const lanes_vec lower = lanes_constant_vec(
-            bxw_vec_make(planes[0][0][slot], planes[1][0][slot], planes[2][0][slot]));
-        const lanes_vec upper = lanes_constant_vec(
-            bxw_vec_make(planes[0][1][slot], planes[1][1][slot], planes[2][1][slot]));
-        lane_ints within = {0};
-        EACH_VECTOR(k) {
+    reach left = 0;
+    EACH_BIT(k, vectors) {
+        // A broadcast from memory is cheaper than the spills of keeping them all in registers.
+        __asm__("" : "+m"(planes));
+        const lanes_vec point =
+            lanes_subtract(own->points[k], lanes_constant_vec(node->grid.origin));
+        const lanes limit = own->limits[k];
+        lane_words slots = {0};
+        EACH_SLOT(slot) {
+            const lanes_vec lower = lanes_constant_vec(
+                bxw_vec_make(planes[0][0][slot], planes[1][0][slot], planes[2][0][slot]));
+            const lanes_vec upper = lanes_constant_vec(
+                bxw_vec_make(planes[0][1][slot], planes[1][1][slot], planes[2][1][slot]));
             const lanes_vec gap =
-                lanes_subtract(points[k], lanes_least(lanes_greatest(points[k], lower), upper));
-            top->squares[slot][k] = lanes_dot(gap, gap);
-            within |= top->squares[slot][k] <= limits[k];
+                lanes_subtract(point, lanes_least(lanes_greatest(point, lower), upper));
+            squares[k][slot] = lanes_dot(gap, gap);
+            slots = lanes_mark_at_most(slots, 1U << (4 * slot), squares[k][slot], limit);
         }
-        left = left >> 4 | ((0U - lanes_bits(within)) & bxw_slot_bits(7));
+        left |= reach_of_vector(slots, k);
     }
-    top->left = left & slots_present(node);
+    return (level){order, node->links, left & reach_of_slots(reach_slots(slots_present(node))),
+                   own->round};
 }
 
-BXW_SHARED void search(int vectors, packet *own) {
+// Those of `left` that are still within the limits.
+BXW_SHARED reach still_reached(const point_packet *own, reach left, child_squares squares) {
+    reach all = 0;
+    EACH_BIT(k, reach_any(left)) {
+        lane_words slots = {0};
+        EACH_SLOT(slot) {
+            slots = lanes_mark_at_most(slots, 1U << (4 * slot), squares[k][slot], own->limits[k]);
+        }
+        all |= reach_of_vector(slots, k);
+    }
+    return left & all;
+}
+
+// Takes all the leaves that are left, as one by one they would each cost a wrong branch.
+BXW_SHARED void take_leaves(point_packet *own, level *top) {
+    const bxw_wide_links links = top->links;
+    const uint32_t records = links.present & ~BXW_INNER_BITS;
+    const reach left = top->left;
+    const uint32_t reached = records & reach_slots(left);
+    if (own->face_count + bxw_count_bits(reached) > FRAMED_FACES) {
+        packet_try_faces(own);
+    }
+    uint32_t face_count = own->face_count;
+    uint32_t trial_count = own->trial_count;
+    EACH_BIT(bit, reached) {
+        packet_add_face(own, &face_count, &trial_count,
+                        links.first_record + bxw_count_bits(records & bxw_bits_below(bit)),
+                        reach_vectors(left, bit / 4));
+    }
+    own->face_count = face_count;
+    own->trial_count = trial_count;
+    top->left = left & ~reach_of_slots(reach_slots(records));
+    if (face_count >= LANES || !own->round) {
+        packet_try_faces(own);
+    }
+}
+
+// Children are visited in the order of their distances from `centre`.
+__attribute__((noinline)) static void walk(point_packet *own, bxw_vec centre) {
     const bxw_wide8_node *nodes = own->tree->nodes;
-    level levels[BXW_WIDE_MAX_DEPTH + 1];
-    level *top = levels;
-    open_node(vectors, own, top, nodes);
-    for (;;) {
-        while (!top->left) {
-            if (top-- == levels) {
+    const eight middle = slots_twice(&(bxw_corner){centre, 0});
+    level levels[BXW_WIDE_MAX_DEPTH + 2];
+    child_squares squares[KEPT_LEVELS + 1];
+    // The root is the one child of a level above it.
+    levels[0] = (level){.links.present = 8, .left = reach_of_slots(15), .round = own->round};
+    for (size_t depth = 0;;) {
+        while (!levels[depth].left) {
+            if (!depth--) {
                 return;
             }
         }
-        const uint32_t slot = slots_least(top->order, top->left);
-        top->left &= ~bxw_slot_bits(slot);
-        const uint32_t reached = reaching(vectors, own, top, slot);
-        if (!reached) {
+        level *top = &levels[depth];
+        if (top->round != own->round && depth <= KEPT_LEVELS) {
+            top->left = still_reached(own, top->left, squares[depth - 1]);
+            top->round = own->round;
             continue;
         }
+        const uint32_t slot = slots_least(top->order, (uint32_t)(top->left | top->left >> 32));
         const bxw_link link = bxw_wide_link(top->links, slot);
-        if (!link.count) {
-            open_node(vectors, own, ++top, &nodes[link.first]);
+        if (link.count) {
+            take_leaves(own, top);
             continue;
         }
-        for (uint32_t k = 0; k < link.count; k++) {
-            screen_face(vectors, own, link.first + k, reached);
+        const uint32_t vectors = reach_vectors(top->left, slot);
+        top->left &= ~reach_of_slots(bxw_slot_bits(slot));
+        top[1] = open_node(own, middle, &nodes[link.first], vectors,
+                           squares[bxw_umin(depth++, KEPT_LEVELS)]);
+    }
+}
+
+// The last packet ended near this one, so two of its winners give limits from the start.
+BXW_SHARED void seed(point_packet *own, const uint32_t hints[2]) {
+    own->face_count = own->trial_count = own->close_count = own->round = 0;
+    for (int k = 0; k < 2; k++) {
+        if (hints[k] != BXW_NONE) {
+            packet_add_face(own, &own->face_count, &own->trial_count, hints[k],
+                            (1U << PACKET_VECTORS) - 1);
         }
-        if (own->pair_count >= (uint32_t)vectors * LANES) {
-            test_pairs(vectors, own, own->pair_count / LANES * LANES);
+    }
+    if (own->face_count) {
+        packet_try_faces(own);
+    }
+    own->close_count = 0; // the walk meets them again
+}
+
+// Turns the queries into vectors, and returns the centre of the valid ones.
+BXW_SHARED bxw_vec spread_queries(point_packet *own) {
+    const lanes_vec zero = lanes_constant_vec(bxw_vec_make(0, 0, 0));
+    lanes_vec lower = lanes_constant_vec(bxw_box_empty().lower);
+    lanes_vec upper = lanes_constant_vec(bxw_box_empty().upper);
+    for (size_t k = 0; k < PACKET_VECTORS; k++) {
+        const void *rows[LANES];
+        EACH_LANE(lane) {
+            rows[lane] = own->queries[(k * LANES) + lane];
+        }
+        lanes columns[4];
+        lanes_gather(rows, 0, columns);
+        const lanes_vec point = {columns[0], columns[1], columns[2]};
+        const lane_ints valid = lanes_in_range(point) & (columns[3] >= 0);
+        own->valid[k] = lanes_bits(valid);
+        own->points[k] = lanes_choose(valid, point, zero);
+        own->limits[k] = lanes_select(valid, estimate_limit(columns[3]), lanes_constant(-INFINITY));
+        lower = lanes_choose(valid, lanes_least(point, lower), lower);
+        upper = lanes_choose(valid, lanes_greatest(point, upper), upper);
+    }
+    return bxw_box_centre(
+        bxw_box_make(bxw_vec_make(lanes_least_lane(lower.x), lanes_least_lane(lower.y),
+                                  lanes_least_lane(lower.z)),
+                     bxw_vec_make(lanes_greatest_lane(upper.x), lanes_greatest_lane(upper.y),
+                                  lanes_greatest_lane(upper.z))));
+}
+
+BXW_SHARED void read_queries(point_packet *own, const bxw_point_job *job, uint32_t first,
+                             uint32_t count) {
+    for (uint32_t index = 0; index < PACKET_POINTS; index++) {
+        const point_query query =
+            index < count ? points_query(job, first + index) : (point_query){.max_distance = -1};
+        memcpy(own->queries[index], &query.position, sizeof query.position);
+        own->queries[index][3] = query.max_distance;
+        own->ranks[index] = (uint64_t)bxw_float_bits(fabsf(query.max_distance)) << 32 | BXW_NONE;
+        own->winners[index] = BXW_NONE;
+    }
+}
+
+// Rows in order are far apart in the caller's arrays.
+BXW_SHARED void prefetch_rows(const bxw_point_job *job, uint32_t first, uint32_t end) {
+    for (uint32_t turn = first; job->order && turn < end; turn++) {
+        __builtin_prefetch(bxw_array_element(&job->positions, job->order[turn], 0));
+        __builtin_prefetch(bxw_array_element(&job->positions, job->order[turn], 2));
+        if (job->batch.measure.data) {
+            __builtin_prefetch(bxw_array_element(&job->batch.measure, job->order[turn], 0));
         }
     }
 }
 
-BXW_SHARED void search_packet(int vectors, const bxw_point_job *job, uint32_t first,
-                              uint32_t count) {
-    packet own;
-    own.tree = &job->batch.tree;
-    own.pair_count = 0;
-    memset(own.points, 0, sizeof own.points);
-    memset(own.ranks, 0, sizeof own.ranks);
-    EACH_VECTOR(k) {
-        own.bounds[k] = lanes_constant(NAN);
-    }
-    uint32_t rows[PACKET_POINTS];
-    bxw_box box = bxw_box_empty();
-    for (uint32_t index = 0; index < count; index++) {
-        const point_query query = points_query(job, first + index);
-        rows[index] = query.row;
-        __builtin_prefetch(
-            job->batch.measure.data ? bxw_array_element(&job->batch.measure, query.row, 0) : NULL);
-        own.positions[index] = (bxw_corner){query.position, 0};
-        own.ranks[index] = (uint64_t)bxw_float_bits(fabsf(query.max_distance)) << 32 | BXW_NONE;
-        own.records[index] = BXW_NONE;
-        if (bxw_nearest_is_valid(query.position, query.max_distance)) {
-            own.points[index / LANES].x[index % LANES] = query.position.x;
-            own.points[index / LANES].y[index % LANES] = query.position.y;
-            own.points[index / LANES].z[index % LANES] = query.position.z;
-            own.bounds[index / LANES][index % LANES] = query.max_distance;
-            box = bxw_box_extend(box, query.position);
+void CPU_NAME(search_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
+    // In a copy, the compiler knows that no store changes the arrays' descriptions.
+    const bxw_point_job job = *(const bxw_point_job *)argument;
+    point_packet own;
+    own.tree = &((const bxw_point_job *)argument)->batch.tree;
+    uint32_t hints[2] = {BXW_NONE, BXW_NONE};
+    for (uint32_t next; first < end; first = next) {
+        next = bxw_umin(first + PACKET_POINTS, end);
+        read_queries(&own, &job, first, next - first);
+        prefetch_rows(&job, next, bxw_umin(next + PACKET_POINTS, job.batch.count));
+        const bxw_vec centre = spread_queries(&own);
+        seed(&own, hints);
+        walk(&own, centre);
+        packet_try_faces(&own);
+        packet_settle(&own);
+        for (uint32_t index = 0; index < next - first; index++) {
+            const bxw_winner winner = {bxw_bits_float((uint32_t)(own.ranks[index] >> 32)),
+                                       own.winners[index]};
+            batch_store_winner(BXW_LAYOUT_WIDE8, &job.batch,
+                               job.order ? job.order[first + index] : first + index, winner);
         }
+        hints[0] = own.winners[PACKET_POINTS - 1];
+        hints[1] = own.winners[PACKET_POINTS - 1 - LANES];
     }
-    own.centre = slots_twice(&(bxw_corner){bxw_box_centre(box), 0});
-    if (!bxw_box_is_empty(box)) {
-        search(vectors, &own);
-    }
-    memset(own.pair_points + own.pair_count, 0, LANES);
-    memset(own.pair_records + own.pair_count, 0, sizeof(lanes));
-    test_pairs(vectors, &own, own.pair_count);
-    for (uint32_t index = 0; index < count; index++) {
-        batch_store_winner(
-            BXW_LAYOUT_WIDE8, &job->batch, rows[index],
-            (bxw_winner){bxw_bits_float((uint32_t)(own.ranks[index] >> 32)), own.records[index]});
-    }
-}
-
-BXW_SHARED void search_range(int vectors, const bxw_point_job *job, uint32_t first, uint32_t end) {
-    const uint32_t size = (uint32_t)vectors * LANES;
-    for (; first < end; first += size) {
-        for (uint32_t turn = first + size; job->order && turn < bxw_umin(first + (2 * size), end);
-             turn++) {
-            __builtin_prefetch(bxw_array_element(&job->positions, job->order[turn], 0));
-        }
-        search_packet(vectors, job, first, bxw_umin(size, end - first));
-    }
-}
-
-void CPU_NAME(search_dense)(const void *job, uint32_t first, uint32_t end) {
-    search_range(PACKET_VECTORS, job, first, end);
-}
-
-void CPU_NAME(search_sparse)(const void *job, uint32_t first, uint32_t end) {
-    search_range(1, job, first, end);
 }

@@ -1,12 +1,7 @@
 // The winding numbers of an open mesh, with a point in each lane.
 #include "query/solid/signs.h"
-#include "cpu/lanes/lanes.h"
+#include "cpu/lanes/sides.h"
 #include "cpu/lanes/tasks.h"
-
-#define BXW_REAL lanes
-#define BXW_R(name) lanes_##name
-#define BXW_MATH(name) lanes_##name
-#include "query/solid/terms.inc"
 
 // Two vectors take one walk, which gives the processor work while it waits for a division.
 enum { GROUP_VECTORS = 2, GROUP_POINTS = GROUP_VECTORS * LANES };
@@ -114,6 +109,59 @@ static void finish_by_clusters(const bxw_sign_job *job, pending *points, uint32_
     }
 }
 
+// Beyond this from a half, finish_by_clusters gives the true sign too. So no sign depends on its
+// batch.
+#define CLEAR_OF_HALF 0.012F
+
+BXW_SHARED void load_group(side_group *group, const pending *points, uint32_t count) {
+    group->vectors = (count + LANES - 1) / LANES;
+    for (uint32_t k = 0; k < group->vectors; k++) {
+        group->points[k] = load_points(points, k * LANES, count).position;
+    }
+    group->box = bxw_box_empty();
+    for (uint32_t index = 0; index < count; index++) {
+        group->box = bxw_box_extend(group->box, points[index].position);
+    }
+}
+
+// Stores the signs that rough sums leave in no doubt. Appends the other points to `rest`, and
+// returns its new end.
+static pending *settle_group(const bxw_sign_job *job, pending *points, uint32_t count,
+                             pending *rest) {
+    side_group group = {.tolerance = winding_first_tolerance(WINDING_SIDE)};
+    for (int pass = 0; pass < 3 && count; pass++, group.tolerance /= 8) {
+        load_group(&group, points, count);
+        if (!sum_roughly(&group, &job->points.batch.tree)) {
+            break;
+        }
+        uint32_t kept = 0;
+        for (uint32_t index = 0; index < count; index++) {
+            const lanes_winding *own = &group.sums[index / LANES];
+            const float number = own->number[index % LANES];
+            const float room = fabsf(fabsf(number) - 0.5F) - CLEAR_OF_HALF;
+            if (room > own->error[index % LANES] && room < INFINITY) {
+                signs_store(job, points[index].row, number);
+            } else if (room > 0 && own->error[index % LANES] < INFINITY) {
+                points[kept++] = points[index];
+            } else {
+                *rest++ = points[index];
+            }
+        }
+        count = kept;
+    }
+    memcpy(rest, points, count * sizeof *points);
+    return rest + count;
+}
+
+static void finish_by_groups(const bxw_sign_job *job, pending *points, uint32_t count) {
+    pending rest[QUERY_GRAIN];
+    pending *end = rest;
+    for (uint32_t first = 0; first < count; first += SIDE_POINTS) {
+        end = settle_group(job, points + first, bxw_umin(count - first, SIDE_POINTS), end);
+    }
+    finish_by_clusters(job, rest, (uint32_t)(end - rest));
+}
+
 // As bxw_edge_side.
 BXW_SHARED lanes edge_sides(lanes_vec from, lanes_vec to) {
     const lanes rough = lanes_determinant(from.x, to.y, from.y, to.x);
@@ -175,7 +223,11 @@ void CPU_NAME(wind_in_lanes)(const void *argument, uint32_t first, uint32_t end)
         }
     }
     if (shell_has_clusters(job->points.batch.tree.shell)) {
-        finish_by_clusters(job, points, count);
+        // Where points are sparse, a group's box holds too many faces.
+        const bxw_batch *batch = &job->points.batch;
+        const bool grouped = job->points.order && signs_need(job) == WINDING_SIDE &&
+                             batch->count >= batch->face_count / 2;
+        (grouped ? finish_by_groups : finish_by_clusters)(job, points, count);
         return;
     }
     for (first = 0; first < count; first += LANES) {

@@ -122,14 +122,6 @@ BXW_SHARED eight slots_of_position(const void *position) {
     return (eight)((slot_words)slots_twice(position) & three);
 }
 
-BXW_SHARED lanes_vec lanes_of_axes(eight a) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-    return lanes_vec_make(SLOTS_AXIS(a, 0), SLOTS_AXIS(a, 1), SLOTS_AXIS(a, 2));
-#else
-    return lanes_constant_vec(bxw_vec_make(a[0], a[1], a[2]));
-#endif
-}
-
 BXW_SHARED eight slots_grid_origin(const bxw_wide8_node *node) {
     return slots_of_position(&node->grid);
 }

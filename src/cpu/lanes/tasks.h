@@ -8,8 +8,8 @@ struct bxw_ray_job;
 
 void CPU_NAME(trace_in_lanes)(bxw_pool *pool, const struct bxw_ray_job *job);
 
-// Of a bxw_point_job, in large packets or in small ones.
-bxw_task CPU_NAME(search_dense), CPU_NAME(search_sparse);
+// Of a bxw_point_job.
+bxw_task CPU_NAME(search_in_lanes);
 // Of a bxw_sign_job whose bare mesh is open, in any layout; up to QUERY_GRAIN points a task.
 bxw_task CPU_NAME(wind_in_lanes);
 
