@@ -14,8 +14,7 @@ struct parked_ray {
     uint32_t mask_and_world; // 8 bits, below one more than the world
     int32_t ignore_group;
     uint32_t instance; // that the lane is in
-    uint32_t best_instance, best_record;
-    float best_measure;
+    flat_best best;
     uint32_t unused;
 };
 
@@ -41,29 +40,16 @@ template <bool any_hit> struct flat_lane {
         return !tasks || (any_hit && walk.winner.record != BXW_NONE);
     }
 
-    // Takes in what the walk has found, by the rule of bxw_trail_offer.
+    // Takes in what the walk has found.
     __device__ __forceinline__ void settle() {
-        const bxw_winner found = walk.winner;
-        const uint32_t instance = parked->instance;
+        flat_best_offer(&parked->best, job->batch.tree.instances, parked->instance, walk.winner);
         walk.winner.record = BXW_NONE;
-        if (found.record != BXW_NONE &&
-            (parked->best_record == BXW_NONE || found.measure < parked->best_measure ||
-             instance < parked->best_instance ||
-             (instance == parked->best_instance &&
-              mesh_of(instance)->faces[found.record] <
-                  mesh_of(instance)->faces[parked->best_record]))) {
-            parked->best_instance = instance;
-            parked->best_record = found.record;
-            parked->best_measure = found.measure;
-        }
     }
 
     __device__ __forceinline__ void finish() {
         if (row != BXW_NONE) {
             settle();
-            const bxw_trail best = batch_flat_trail(&job->batch, parked->best_instance,
-                                                    {parked->best_measure, parked->best_record});
-            rays_store(job, row, &best, steps);
+            rays_store_best(job, row, parked->best, steps);
         }
         row = BXW_NONE;
         tasks = 0;
@@ -78,7 +64,7 @@ template <bool any_hit> struct flat_lane {
         parked->mask_and_world = ray.selection.mask | (has_world ? ray.selection.world + 1 : 0)
                                                           << 8;
         parked->ignore_group = ray.selection.ignore_group;
-        parked->best_record = BXW_NONE;
+        parked->best.record = BXW_NONE;
         bxw_ray_limit(&walk, ray.t_min, ray.t_max);
         row = fresh;
         steps = 0;
@@ -191,5 +177,5 @@ __global__ void __launch_bounds__(RAY_THREADS, FLAT_BLOCKS)
 
 bool bxw_cuda_flat_rays(bxw_call *call, const bxw_ray_job *job) {
     return launch_rays(call, job->occluded.data ? flat_kernel<true> : flat_kernel<false>, job,
-                       FLAT_BLOCKS, {10, 8});
+                       FLAT_BLOCKS, {10, 8}, true);
 }

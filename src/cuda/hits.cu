@@ -27,13 +27,13 @@ __global__ void __launch_bounds__(RAY_THREADS, HIT_BLOCKS)
     bxw_ray_walk walk = {};
     list_sink sink = list_counter(hits_words(false, 0));
     uint32_t ray = BXW_NONE;
-    for (ray_source source;;) {
+    for (ray_source source(launch);;) {
         const uint32_t idle = __ballot_sync(ALL_LANES, bxw_ray_done(&walk));
         if (source.is_due(launch, idle)) {
             if (counts && bxw_ray_done(&walk) && ray != BXW_NONE) {
                 list_close(&job->list, ray, &sink);
             }
-            if (!source.has_more(launch)) {
+            if (!source.has_more()) {
                 return;
             }
             const uint32_t fresh = source.take(launch, idle);

@@ -19,24 +19,40 @@ struct ray_schedule {
 // Neighbouring rays of a sensor take much the same steps, as long as they start together.
 constexpr ray_schedule SENSOR_SCHEDULE = {24, 8};
 
+// What the kernels of a batch tell each other. It starts as zeros.
+struct ray_progress {
+    uint32_t claimed;       // rays beyond each lane's first
+    uint32_t claimed_tiles; // beyond each warp's first
+    int32_t best_bid;       // for the image's width, less INT32_MAX
+    uint32_t left_count;
+    bool tiled; // beams go first, and only the rays that they leave are for single lanes
+};
+
 struct ray_launch {
     bxw_ray_job job;
     ray_schedule schedule;
-    uint32_t *claimed; // rays beyond each lane's first; NULL if there are none
+    ray_progress *progress; // NULL if each lane has one ray at most
+    uint32_t *left;         // the rows that beams leave; NULL if none are tried
 };
 
 // Hands a warp its rays, claiming a warp's worth at a time.
 struct ray_source {
+    bool tiled;
+    uint32_t count;
     uint32_t next = grid_thread() - warp_lane();
     uint32_t end = next + WARP;
 
-    __device__ __forceinline__ bool has_more(const ray_launch &launch) const {
-        return next < launch.job.batch.count;
+    __device__ __forceinline__ explicit ray_source(const ray_launch &launch)
+        : tiled(launch.left && launch.progress->tiled),
+          count(tiled ? launch.progress->left_count : launch.job.batch.count) {}
+
+    __device__ __forceinline__ bool has_more() const {
+        return next < count;
     }
 
     // Once the rays have run out, only a warp that is all idle has anything to hand in.
     __device__ __forceinline__ bool is_due(const ray_launch &launch, uint32_t idle) const {
-        return bxw_count_bits(idle) >= (has_more(launch) ? launch.schedule.refill_lanes : WARP);
+        return bxw_count_bits(idle) >= (has_more() ? launch.schedule.refill_lanes : WARP);
     }
 
     // The ray for this lane if it is among `idle`, or BXW_NONE.
@@ -47,36 +63,48 @@ struct ray_source {
         next += bxw_count_bits(idle);
         if (next >= end) {
             uint32_t first = gridDim.x * RAY_THREADS;
-            if (launch.claimed && warp_lane() == 0) {
-                first += atomicAdd(launch.claimed, WARP);
+            if (launch.progress && warp_lane() == 0) {
+                first += atomicAdd(&launch.progress->claimed, WARP);
             }
             first = __shfl_sync(ALL_LANES, first, 0);
             ray = rank < left ? ray : first + rank - left;
             next += first - end;
             end = first + WARP;
         }
-        return idle >> warp_lane() & 1U && ray < launch.job.batch.count ? ray : BXW_NONE;
+        if (!(idle >> warp_lane() & 1U && ray < count)) {
+            return BXW_NONE;
+        }
+        return tiled ? launch.left[ray] : ray;
     }
 };
+
+bool bxw_cuda_beam_rays(bxw_call *call, const ray_launch &rays);
 
 // `resident` is how many of the kernel's blocks a multiprocessor holds. `listed` is the kernel's
 // schedule for rays that are not a sensor's.
 inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ray_job *job,
-                        uint32_t resident, ray_schedule listed) {
+                        uint32_t resident, ray_schedule listed, bool suits_beams = false) {
     const ray_schedule schedule = job->pattern ? SENSOR_SCHEDULE : listed;
     const uint32_t wanted = blocks_for(job->batch.count, RAY_THREADS);
     const uint32_t blocks =
         bxw_umin(wanted, gpu_of(call->context)->multiprocessor_count * resident);
-    bxw_block counter = {};
-    if (blocks < wanted && !bxw_allocate(call, &counter, BXW_MEMORY_DEVICE, sizeof(uint32_t))) {
+    // A batch that the device holds all at once takes as long as its longest ray, which is less
+    // than a beam does.
+    const bool tries_beams = suits_beams && blocks < wanted && !job->steps.data;
+    const size_t bytes =
+        sizeof(ray_progress) + (tries_beams ? job->batch.count * sizeof(uint32_t) : 0);
+    bxw_block block = {};
+    if (blocks < wanted && !bxw_allocate(call, &block, BXW_MEMORY_DEVICE, bytes)) {
         return false;
     }
+    ray_progress *progress = static_cast<ray_progress *>(block.pointer);
+    const ray_launch rays = {*job, schedule, progress,
+                             tries_beams ? reinterpret_cast<uint32_t *>(progress + 1) : nullptr};
     const bool launched =
-        (!counter.pointer ||
-         call->context->backend->clear(call, counter.pointer, 0, sizeof(uint32_t))) &&
-        launch(call, kernel, ray_launch{*job, schedule, static_cast<uint32_t *>(counter.pointer)},
-               blocks, RAY_THREADS);
-    bxw_release(call->context, counter);
+        (!progress || call->context->backend->clear(call, progress, 0, sizeof *progress)) &&
+        (!tries_beams || bxw_cuda_beam_rays(call, rays)) &&
+        launch(call, kernel, rays, blocks, RAY_THREADS);
+    bxw_release(call->context, block);
     return launched;
 }
 

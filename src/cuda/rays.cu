@@ -38,13 +38,13 @@ __global__ void __launch_bounds__(RAY_THREADS, RAY_BLOCKS)
     bxw_ray_walk walk = {};
     uint32_t ray = BXW_NONE;
     int32_t steps = 0;
-    for (ray_source source;;) {
+    for (ray_source source(launch);;) {
         const uint32_t idle = __ballot_sync(ALL_LANES, bxw_ray_done(&walk));
         if (source.is_due(launch, idle)) {
             if (bxw_ray_done(&walk) && ray != BXW_NONE) {
                 rays_store_in_mesh(bare, layout, job, ray, walk.winner, steps, any_hit);
             }
-            if (!source.has_more(launch)) {
+            if (!source.has_more()) {
                 return;
             }
             const uint32_t fresh = source.take(launch, idle);
@@ -68,7 +68,8 @@ bool search(bxw_call *call, const bxw_ray_job *job) {
         return launch_rays(call,
                            batch->bare ? BXW_FOR_LAYOUT(batch->tree.layout, BARE_KERNEL)
                                        : RAY_KERNEL(BXW_LAYOUT_WIDE8, false),
-                           job, RAY_BLOCKS, MESH_SCHEDULE);
+                           job, RAY_BLOCKS, MESH_SCHEDULE,
+                           !batch->bare || batch_is_bare_wide8(batch));
     }
     return batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting == 1
                ? bxw_cuda_flat_rays(call, job)

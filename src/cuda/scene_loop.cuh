@@ -22,7 +22,7 @@ __device__ __forceinline__ void step_in_mesh(Lane &lane, bxw_stack *stack) {
 template <typename Lane>
 __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane) {
     bxw_stack stack;
-    for (ray_source source;;) {
+    for (ray_source source(launch);;) {
         const bool is_idle = bxw_ray_done(&lane.walk) && lane.is_finished();
         const uint32_t idle = __ballot_sync(ALL_LANES, is_idle);
         const bool refills = source.is_due(launch, idle);
@@ -30,7 +30,7 @@ __device__ __forceinline__ void scene_loop(const ray_launch &launch, Lane &lane)
             if (is_idle) {
                 lane.finish();
             }
-            if (!source.has_more(launch)) {
+            if (!source.has_more()) {
                 return;
             }
             const uint32_t fresh = source.take(launch, idle);

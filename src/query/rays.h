@@ -111,37 +111,55 @@ typedef struct mesh_ray {
     bool valid;
 } mesh_ray;
 
+BXW_SHARED void rays_start(const mesh_ray *ray, bxw_ray_walk *walk) {
+    bxw_ray_limit(walk, ray->t_min, ray->t_max);
+    bxw_ray_aim(walk, ray->origin, ray->direction, ray->ignored);
+    if (ray->valid) {
+        bxw_ray_enter(walk, bxw_root_start());
+    }
+}
+
+// As it is given.
+BXW_SHARED mesh_ray rays_outside(bxw_ray ray, uint32_t ignored) {
+    const mesh_ray own = {
+        ray.origin, ray.direction,
+        ray.t_min,  ray.t_max,
+        ignored,    bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max)};
+    return own;
+}
+
+// In an instance of the batch's scene, whatever the worlds.
+BXW_SHARED mesh_ray rays_in_instance(const bxw_ray_job *job, bxw_ray ray,
+                                     const bxw_instance *instance, const bxw_tree_data *mesh) {
+    const bxw_frame outer = {job->batch.data, ray.origin, ray.direction, 1, 1};
+    bxw_frame frame = outer;
+    bxw_gate gate;
+    bxw_load(&gate, &instance->gate, sizeof gate);
+    bxw_frame_enter(BXW_PROBE_RAY, &frame, &outer, &gate, instance);
+    mesh_ray own = rays_outside(
+        ray, job->ignore.data ? rays_ignored_in(ray.ignore, mesh, instance->id) : BXW_NONE);
+    own.origin = frame.position;
+    own.direction = frame.direction;
+    own.valid = own.valid && bxw_gate_admits(&gate, ray.selection) &&
+                bxw_ray_is_valid(frame.position, frame.direction, 0, 0);
+    return own;
+}
+
 BXW_SHARED mesh_ray rays_in_sole(const bxw_ray_job *job, uint32_t row) {
     const bxw_batch *batch = &job->batch;
     const bxw_ray ray = rays_read(job, row);
-    const bxw_frame outer = {batch->data, ray.origin, ray.direction, 1, 1};
-    bxw_frame frame = outer;
-    bool valid = bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max);
-    uint32_t ignored = BXW_NONE;
-    if (batch->nesting) {
-        const bxw_instance *instance = batch->tree.instances;
-        bxw_gate gate;
-        bxw_load(&gate, &instance->gate, sizeof gate);
-        bxw_frame_enter(BXW_PROBE_RAY, &frame, &outer, &gate, instance);
-        valid = valid && batch_sees_sole(batch, &gate, ray.selection) &&
-                bxw_ray_is_valid(frame.position, frame.direction, 0, 0);
-        ignored =
-            job->ignore.data ? rays_ignored_in(ray.ignore, &batch->sole, instance->id) : BXW_NONE;
+    if (!batch->nesting) {
+        return rays_outside(ray, BXW_NONE);
     }
-    const mesh_ray own = {frame.position, frame.direction, ray.t_min, ray.t_max, ignored, valid};
+    mesh_ray own = rays_in_instance(job, ray, batch->tree.instances, &batch->sole);
+    own.valid = own.valid && batch_sees_sole(batch, &batch->tree.instances->gate, ray.selection);
     return own;
 }
 
 BXW_SHARED mesh_ray rays_in_bare(const bxw_ray_job *job, uint32_t row) {
     const bxw_ray ray = rays_listed(job, row);
-    const mesh_ray own = {
-        ray.origin,
-        ray.direction,
-        ray.t_min,
-        ray.t_max,
-        bxw_face_primitive(&job->batch.tree, ray.ignore.geometry, ray.ignore.face),
-        bxw_ray_is_valid(ray.origin, ray.direction, ray.t_min, ray.t_max)};
-    return own;
+    return rays_outside(ray,
+                        bxw_face_primitive(&job->batch.tree, ray.ignore.geometry, ray.ignore.face));
 }
 
 BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail *trail,
@@ -152,6 +170,31 @@ BXW_SHARED void rays_store(const bxw_ray_job *job, uint32_t row, const bxw_trail
         batch_store_trail(&job->batch, row, trail);
         array_set_integer(&job->steps, row, 0, steps);
     }
+}
+
+// The winner so far in a scene of one level.
+typedef struct flat_best {
+    float measure;
+    uint32_t record, instance;
+} flat_best;
+
+// By the rule of bxw_trail_offer, for a winner that is no further.
+BXW_SHARED void flat_best_offer(flat_best *best, const bxw_instance *instances, uint32_t instance,
+                                bxw_winner found) {
+    if (found.record != BXW_NONE &&
+        (best->record == BXW_NONE || found.measure < best->measure || instance < best->instance ||
+         (instance == best->instance && instances[instance].gate.tree->faces[found.record] <
+                                            instances[instance].gate.tree->faces[best->record]))) {
+        const flat_best better = {found.measure, found.record, instance};
+        *best = better;
+    }
+}
+
+BXW_SHARED void rays_store_best(const bxw_ray_job *job, uint32_t row, flat_best best,
+                                int32_t steps) {
+    const bxw_winner winner = {best.measure, best.record};
+    const bxw_trail trail = batch_flat_trail(&job->batch, best.instance, winner);
+    rays_store(job, row, &trail, steps);
 }
 
 // A search of one mesh, which is the bare tree or else the batch's sole mesh, uses these four.
@@ -166,11 +209,7 @@ BXW_SHARED mesh_ray rays_in_mesh(bool bare, const bxw_ray_job *job, uint32_t row
 BXW_SHARED void rays_start_in_mesh(bool bare, const bxw_ray_job *job, uint32_t row,
                                    bxw_ray_walk *walk) {
     const mesh_ray ray = rays_in_mesh(bare, job, row);
-    bxw_ray_limit(walk, ray.t_min, ray.t_max);
-    bxw_ray_aim(walk, ray.origin, ray.direction, ray.ignored);
-    if (ray.valid) {
-        bxw_ray_enter(walk, bxw_root_start());
-    }
+    rays_start(&ray, walk);
 }
 
 BXW_SHARED void rays_store_in_mesh(bool bare, bxw_layout layout, const bxw_ray_job *job,
@@ -181,8 +220,8 @@ BXW_SHARED void rays_store_in_mesh(bool bare, bxw_layout layout, const bxw_ray_j
         batch_store_winner(layout, &job->batch, row, winner);
         array_set_integer(&job->steps, row, 0, steps);
     } else {
-        const bxw_trail trail = batch_flat_trail(&job->batch, 0, winner);
-        rays_store(job, row, &trail, steps);
+        const flat_best best = {winner.measure, winner.record, 0};
+        rays_store_best(job, row, best, steps);
     }
 }
 

@@ -235,10 +235,10 @@ bxw_status issue_call(bxw_context *context, const bxw_tree *tree, const call *pr
                                      out[OUTPUT_INSTANCES].view};
         return bxw_tree_closest_point(context, tree, &prepared->points, &closest, error);
     }
-    // The CPU counts steps in plain code, so the other outputs get a call of their own.
+    // Steps are counted a ray at a time, so the other outputs get a call of their own.
     bxw_hits hits = hits_of(prepared);
     bxw_status status = BXW_OK;
-    if (hits.steps.data && bxw_tree_outline_of(tree).device.kind == BXW_DEVICE_CPU) {
+    if (hits.steps.data) {
         status = bxw_tree_raycast(context, tree, &prepared->rays, &(bxw_hits){.steps = hits.steps},
                                   error);
         hits.steps.data = NULL;

@@ -72,7 +72,7 @@ static void trace_tiles(const void *argument, uint32_t first, uint32_t end) {
     const tiling *plan = argument;
     tracer work;
     stream_open(&work.stream, plan->job);
-    work.size = plan->size;
+    work.size = image_mesh_size(work.stream.tree);
     work.pause = work.next_pause = 0;
     for (; first < end; first++) {
         const tile own = tiling_at(plan, first);
@@ -92,8 +92,7 @@ static void trace_tiles(const void *argument, uint32_t first, uint32_t end) {
 }
 
 void CPU_NAME(trace_in_lanes)(bxw_pool *pool, const bxw_ray_job *job) {
-    const eight cell = slots_grid_cell(rays_mesh(job->batch.bare, job)->nodes);
-    const tiling plan = tiling_of(job, slots_greatest_axis(cell)[0] * BXW_WIDE_CELLS);
+    const tiling plan = tiling_of(job);
     const uint32_t count = tiling_count(&plan);
     // The last rays of a task have few others to hide their waits behind, so tasks are long.
     const uint32_t share = count / (4 * (uint32_t)pool->thread_count);

@@ -1,15 +1,13 @@
-// Cuts a batch of rays into tiles. If it is an image, row by row, a tile is a patch of that, whose
-// rays meet far fewer faces than as many of one row do.
+// Cuts a batch of rays into tiles: patches if it is an image, and otherwise runs.
 #ifndef BOXWOOD_CPU_LANES_TILES_H
 #define BOXWOOD_CPU_LANES_TILES_H
 
-#include "query/rays.h"
+#include "query/image.h"
 
 enum { TILE_COLUMNS = 8, TILE_ROWS = 4, TILE_RAYS = TILE_COLUMNS * TILE_ROWS };
 
 typedef struct tiling {
     const bxw_ray_job *job;
-    float size;                   // of the mesh
     uint32_t width;               // of the image
     uint32_t across, patch_count; // tiles in a row of patches, and in all; the rest are runs
 } tiling;
@@ -43,40 +41,30 @@ BXW_SHARED tile tiling_at(const tiling *plan, uint32_t index) {
                   ~0U >> (TILE_RAYS - bxw_umin(plan->job->batch.count - first, TILE_RAYS))};
 }
 
-// How far apart two rays run, as a share of the mesh.
-static float tiling_gap(const tiling *plan, const mesh_ray *ray, uint32_t row) {
-    const mesh_ray other = rays_in_mesh(plan->job->batch.bare, plan->job, row);
-    return (bxw_length(bxw_subtract(other.origin, ray->origin)) / plan->size) +
-           (bxw_length(bxw_subtract(other.direction, ray->direction)) / bxw_length(ray->direction));
-}
-
-// After how many rays one comes back beside that of `row`, or 0.
-static uint32_t tiling_period(const tiling *plan, uint32_t row) {
-    enum { LEAST_ROWS = 16, LEAST_WIDTH = 16, MOST_WIDTH = 16384 };
-    const uint32_t most = bxw_umin(plan->job->batch.count / LEAST_ROWS, MOST_WIDTH);
-    const mesh_ray ray = rays_in_mesh(plan->job->batch.bare, plan->job, row);
-    const float step = tiling_gap(plan, &ray, row + 1);
-    float least = 6 * step;
-    uint32_t period = 0;
-    for (uint32_t width = LEAST_WIDTH; width <= most && step < 0.05F; width++) {
-        const float gap = tiling_gap(plan, &ray, row + width);
+// 0 if the batch is no image. The search ends at the first width that is better than its
+// neighbours.
+static uint32_t tiling_width(const image_probe *probe) {
+    const uint32_t most = probe->step < 0.05F ? image_most_width(probe->job->batch.count) : 0;
+    float least = image_most_gap(probe);
+    uint32_t best = 0;
+    for (uint32_t width = IMAGE_LEAST_WIDTH; width <= most; width++) {
+        const float gap = image_gap(probe, probe->row + width);
         if (gap < least) {
             least = gap;
-            period = width;
-        } else if (period && gap > 6 * step) {
+            best = width;
+        } else if (best && gap > image_most_gap(probe)) {
             break;
         }
     }
-    return period;
+    return best;
 }
 
-// A wrong width costs speed alone.
-static tiling tiling_of(const bxw_ray_job *job, float size) {
+static tiling tiling_of(const bxw_ray_job *job) {
     const uint32_t count = job->batch.count;
-    tiling plan = {job, size, 0, 1, 0};
-    // One ray may be at the end of its row.
-    for (uint32_t k = 0; k < 2 && count >= 1024 && !plan.width; k++) {
-        plan.width = tiling_period(&plan, (count / 3) + (7 * k));
+    tiling plan = {job, 0, 1, 0};
+    if (count >= 1024) {
+        const image_probe probe = image_probe_of(job);
+        plan.width = tiling_width(&probe);
     }
     if (plan.width) {
         plan.across = (plan.width + TILE_COLUMNS - 1) / TILE_COLUMNS;
