@@ -5,6 +5,7 @@ A framework is imported only once one of its arrays has been seen.
 
 import functools
 import importlib
+import math
 import numbers
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -83,9 +84,19 @@ class Torch(Framework):
         super().__init__()
         # Tensor.__dlpack__ takes ten times as long, and refuses tensors that need gradients.
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+        self._native = self.module._C
         # A tensor's new_empty is faster than torch.empty, which has to parse its type and device.
-        # So is a size by keyword.
         self._model = functools.cache(self._make_model)
+        # Faster still is what compiled models use, which passes by the dispatcher. It allocates on
+        # the current GPU, and old versions lack it.
+        guards = getattr(getattr(self._native, "_dynamo", None), "guards", None)
+        self._empty_cpu = getattr(guards, "_empty_strided_cpu", None)
+        self._empty_gpu = getattr(guards, "_empty_strided_cuda", None)
+        self._layout = functools.lru_cache(256)(self._make_layout)
+
+    def _make_layout(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, ...]:
+        strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        return shape, strides, getattr(self.module, dtype)
 
     def _make_model(self, dtype: str, device: int) -> Array:
         place = "cpu" if device == CPU else f"cuda:{device}"
@@ -103,7 +114,11 @@ class Torch(Framework):
         return value.detach().to(getattr(self.module, dtype))
 
     def empty(self, shape: tuple[int, ...], dtype: str, device: int) -> tuple[Array, int, int]:
-        array = self._model(dtype, device).new_empty(size=shape)
+        make = self._empty_cpu if device == CPU else self._empty_gpu
+        if make and (device == CPU or device == self._native._cuda_getDevice()):
+            array = make(*self._layout(shape, dtype))
+        else:
+            array = self._model(dtype, device).new_empty(size=shape)
         return array, array.data_ptr(), device
 
     def full(self, number: float, dtype: str, device: int) -> Array:
@@ -111,7 +126,7 @@ class Torch(Framework):
 
     def stream(self, device: int) -> int:
         # As torch.cuda.current_stream(device).cuda_stream, without making a Stream.
-        return int(self.module._C._cuda_getCurrentRawStream(device))
+        return int(self._native._cuda_getCurrentRawStream(device))
 
     def beside(self, host: Array, like: Array) -> Array:
         return self.module.tensor(host, device=like.device)
