@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(boxwood_cli ${sources})
 set_target_properties(boxwood_cli PROPERTIES OUTPUT_NAME boxwood)
 target_include_directories(boxwood_cli PRIVATE . ..)
-target_link_libraries(boxwood_cli PRIVATE boxwood::static boxwood_files m)
+target_link_libraries(boxwood_cli PRIVATE boxwood::static boxwood_files Threads::Threads m)
 
 find_package(PNG 1.6 QUIET)
 if(PNG_FOUND)

@@ -119,6 +119,10 @@ static bool read_by_rows(bxw_table *table, double *rows, size_t count) {
     const npy_array *array = table->state;
     const unsigned char *bytes = input_bytes(&table->input, count * array->row_bytes);
     size_t width = (size_t)table->width;
+    if (bytes && array->row_bytes == width * array->type.bytes) {
+        scalar_decode_column(bytes, array->type.bytes, array->type, count * width, rows, 1);
+        return true;
+    }
     for (size_t column = 0; bytes && column < width; column++) {
         scalar_decode_column(bytes + (column * array->type.bytes), array->row_bytes, array->type,
                              count, rows + column, width);

@@ -58,12 +58,27 @@ static inline double scalar_decode(const unsigned char *bytes, scalar_type type)
     }
 }
 
-// Decodes one number from each of `count` rows of `row_bytes`, into rows of `width` doubles.
+static inline void scalar_decode_each(const unsigned char *bytes, size_t row_bytes,
+                                      scalar_type type, size_t count, double *values,
+                                      size_t width) {
+    for (size_t row = 0; row < count; row++) {
+        values[row * width] = scalar_decode(bytes + (row * row_bytes), type);
+    }
+}
+
+// Decodes one number from each of `count` rows of `row_bytes`, into rows of `width` doubles. The
+// usual types are spelled out, so that each gets a loop without branches.
 static inline void scalar_decode_column(const unsigned char *bytes, size_t row_bytes,
                                         scalar_type type, size_t count, double *values,
                                         size_t width) {
-    for (size_t row = 0; row < count; row++) {
-        values[row * width] = scalar_decode(bytes + (row * row_bytes), type);
+    if (type.kind != SCALAR_REAL || type.big_endian) {
+        scalar_decode_each(bytes, row_bytes, type, count, values, width);
+    } else if (type.bytes == sizeof(float)) {
+        scalar_decode_each(bytes, row_bytes, (scalar_type){SCALAR_REAL, sizeof(float), false},
+                           count, values, width);
+    } else {
+        scalar_decode_each(bytes, row_bytes, (scalar_type){SCALAR_REAL, sizeof(double), false},
+                           count, values, width);
     }
 }
 

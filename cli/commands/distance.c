@@ -19,21 +19,24 @@ typedef struct distance_job {
     distance_summary summary;
 } distance_job;
 
-static bool find_closest(const distance_job *job) {
-    const query_stream *stream = &job->stream;
-    bxw_points points = {.count = stream->count, .positions = query_view(stream, 0)};
+static bxw_status find_closest(const void *argument, const query_chunk *chunk, bxw_error *error) {
+    const distance_job *job = argument;
+    if (job->options->transform) {
+        transform_apply(&job->map, chunk->queries, chunk->count);
+    }
+    bxw_points points = {.count = chunk->count,
+                         .positions = bxw_host_view(chunk->queries, BXW_FLOAT64, BXW_TABLE_POINTS)};
     if (isfinite(job->options->max_distance)) {
         points.max_distance = (bxw_view){.data = &job->options->max_distance, .type = BXW_FLOAT64};
     }
     bxw_closest closest = {
-        .distance = answer_view(stream, 0),
-        .face = bxw_host_view(stream->triangles, BXW_INT64, 1),
-        .point = answer_view(stream, 2),
+        .distance = bxw_host_view(chunk->answers, BXW_FLOAT64, CLOSEST_WIDTH),
+        .face = bxw_host_view(chunk->triangles, BXW_INT64, 1),
+        .point = bxw_host_view(chunk->answers + 2, BXW_FLOAT64, CLOSEST_WIDTH),
     };
-    bxw_error error;
-    return succeeded(bxw_tree_signed_distance(stream->scene.context, stream->scene.tree, &points,
-                                              job->sign, &closest, &error),
-                     &error);
+    const mesh_scene *scene = &job->stream.scene;
+    return bxw_tree_signed_distance(scene->context, scene->tree, &points, job->sign, &closest,
+                                    error);
 }
 
 static bool is_valid(const double point[3]) {
@@ -41,20 +44,16 @@ static bool is_valid(const double point[3]) {
            fabs(point[2]) <= BXW_MAX_COORDINATE;
 }
 
-static bool measure_chunk(distance_job *job) {
-    query_stream *stream = &job->stream;
-    if (job->options->transform) {
-        transform_apply(&job->map, stream->queries, stream->count);
-    }
-    bool ok = find_closest(job);
-    for (int64_t row = 0; ok && row < stream->count; row++) {
-        const double *point = stream->queries + (3 * row);
-        double deviation = is_valid(point) ? stream->answers[row * CLOSEST_WIDTH] : NAN;
+static bool write_distances(void *argument, const query_chunk *chunk) {
+    distance_job *job = argument;
+    bool ok = true;
+    for (int64_t row = 0; ok && row < chunk->count; row++) {
+        const double *point = chunk->queries + (3 * row);
+        double deviation = is_valid(point) ? chunk->answers[row * CLOSEST_WIDTH] : NAN;
         summary_add(&job->summary, deviation);
         ok = !job->writes_cloud || cloud_add(job->output, point, deviation);
     }
-    query_name_faces(stream);
-    return ok && (job->writes_cloud || table_write(&job->table, stream->answers, stream->count));
+    return ok && (job->writes_cloud || table_write(&job->table, chunk->answers, chunk->count));
 }
 
 static bool colour_cloud(const distance_job *job) {
@@ -63,17 +62,14 @@ static bool colour_cloud(const distance_job *job) {
     report("colours run from %s at %.4g to red at %.4g",
            job->sign == BXW_SIGN_NONE ? "white" : "blue", job->sign == BXW_SIGN_NONE ? 0 : -scale,
            scale);
-    return cloud_finish(job->output, job->stream.first, scale) && output_flush(job->output);
+    return cloud_finish(job->output, job->stream.row_count, scale) && output_flush(job->output);
 }
 
 static bool measure_all(distance_job *job) {
-    query_stream *stream = &job->stream;
     bool ok = job->writes_cloud ? cloud_begin(job->output)
                                 : table_begin(&job->table, job->output, "distance,face,x,y,z");
-    while (ok && stream->count > 0) {
-        ok = measure_chunk(job) && query_next(stream);
-    }
-    ok = ok && (job->writes_cloud ? colour_cloud(job) : table_finish(&job->table));
+    ok = ok && query_run(&job->stream, (query_steps){find_closest, write_distances, job}) &&
+         (job->writes_cloud ? colour_cloud(job) : table_finish(&job->table));
     if (ok) {
         summary_print(&job->summary, job->sign != BXW_SIGN_NONE, stderr);
     }

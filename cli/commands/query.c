@@ -1,9 +1,68 @@
 #include "commands/query.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { CHUNK_ROWS = 1 << 18 };
+
+// A step of a round, which may have a thread of its own.
+typedef struct query_task {
+    query_stream *stream;
+    const query_steps *steps;
+    query_chunk *chunk;
+    bool has_thread;
+    bool ok;         // of writing
+    bxw_error error; // of reading
+    pthread_t thread;
+} query_task;
+
+static void *read_chunk(void *argument) {
+    query_task *task = argument;
+    query_chunk *chunk = task->chunk;
+    chunk->first = task->stream->row_count;
+    bxw_table_read(task->stream->table, chunk->queries, CHUNK_ROWS, &chunk->count, &task->error);
+    task->stream->row_count += chunk->count;
+    return NULL;
+}
+
+static void *write_chunk(void *argument) {
+    query_task *task = argument;
+    const query_chunk *chunk = task->chunk;
+    for (int64_t row = 0; row < chunk->count; row++) {
+        int64_t face = mesh_file_face(&task->stream->scene.mesh, chunk->triangles[row]);
+        chunk->answers[(row * task->stream->answer_width) + FACE_COLUMN] = (double)face;
+    }
+    task->ok = task->steps->write(task->steps->job, chunk);
+    return NULL;
+}
+
+static void start(query_task *task, void *(*work)(void *), query_chunk *chunk) {
+    task->chunk = chunk;
+    task->has_thread = pthread_create(&task->thread, NULL, work, task) == 0;
+    if (!task->has_thread) {
+        work(task);
+    }
+}
+
+static void finish(query_task *task) {
+    if (task->has_thread) {
+        pthread_join(task->thread, NULL);
+    }
+    task->has_thread = false;
+}
+
+static bool allocate_chunks(query_stream *stream) {
+    bool ok = true;
+    for (query_chunk *chunk = stream->chunks; ok && chunk < stream->chunks + QUERY_CHUNKS;
+         chunk++) {
+        chunk->queries = allocate(CHUNK_ROWS, (size_t)stream->query_width * sizeof(double));
+        chunk->answers = allocate(CHUNK_ROWS, (size_t)stream->answer_width * sizeof(double));
+        chunk->triangles = allocate(CHUNK_ROWS, sizeof(int64_t));
+        ok = chunk->queries && chunk->answers && chunk->triangles;
+    }
+    return ok;
+}
 
 bool query_open(query_stream *stream, bxw_table_kind kind, int answer_width,
                 const command_options *options, const output_file *output) {
@@ -11,57 +70,61 @@ bool query_open(query_stream *stream, bxw_table_kind kind, int answer_width,
         .query_width = (int)kind,
         .answer_width = answer_width,
         .shows_progress = !isatty(fileno(output->stream)), // It would mix with the results.
-        .queries = allocate(CHUNK_ROWS, (size_t)kind * sizeof(double)),
-        .answers = allocate(CHUNK_ROWS, (size_t)answer_width * sizeof(double)),
-        .triangles = allocate(CHUNK_ROWS, sizeof(int64_t)),
     };
-    bxw_error error;
+    const char *path = options->operands[1];
+    query_task first = {.stream = stream, .chunk = stream->chunks};
+    if (!succeeded(bxw_table_open(input_path(path), kind, &stream->table, &first.error),
+                   &first.error) ||
+        !allocate_chunks(stream)) {
+        return false;
+    }
     // The first chunk comes before the mesh, so that a wrong file shows at once.
-    bool ok =
-        succeeded(bxw_table_open(input_path(options->operands[1]), kind, &stream->table, &error),
-                  &error) &&
-        stream->queries && stream->answers && stream->triangles && query_next(stream) &&
-        scene_open(&stream->scene, options->operands[0], options->device) &&
-        scene_prepare(&stream->scene, &options->build, options->custom_build);
-    if (ok && stream->count == 0) {
-        report("warning: %s has no rows of numbers", input_name(options->operands[1]));
+    read_chunk(&first);
+    bool ok = succeeded(first.error.status, &first.error) &&
+              scene_open(&stream->scene, options->operands[0], options->device) &&
+              scene_prepare(&stream->scene, &options->build, options->custom_build);
+    if (ok && stream->row_count == 0) {
+        report("warning: %s has no rows of numbers", input_name(path));
     }
     return ok;
 }
 
-bool query_next(query_stream *stream) {
-    stream->first += stream->count;
-    if (stream->shows_progress && stream->count == CHUNK_ROWS) {
-        progress_show(bxw_table_progress(stream->table), stream->first, "rows");
+// A chunk without rows follows the last. The rows before a fault in the table are still written.
+bool query_run(query_stream *stream, query_steps steps) {
+    query_task reader = {.stream = stream};
+    query_task writer = {.stream = stream, .steps = &steps, .ok = true};
+    bool ok = true;
+    for (int turn = 0, more = true; ok && more; turn = (turn + 1) % QUERY_CHUNKS) {
+        query_chunk *present = &stream->chunks[turn];
+        query_chunk *next = &stream->chunks[(turn + 1) % QUERY_CHUNKS];
+        query_chunk *last = &stream->chunks[(turn + 2) % QUERY_CHUNKS];
+        more = present->count > 0;
+        next->count = 0;
+        if (present->count == CHUNK_ROWS) {
+            if (stream->shows_progress) {
+                progress_show(bxw_table_progress(stream->table), stream->row_count, "rows");
+            }
+            start(&reader, read_chunk, next);
+        }
+        if (last->count > 0) {
+            start(&writer, write_chunk, last);
+        }
+        bxw_error error;
+        bxw_status status = more ? steps.answer(steps.job, present, &error) : BXW_OK;
+        finish(&writer);
+        finish(&reader);
+        ok = writer.ok && succeeded(status, &error);
     }
-    bxw_error error;
-    bool ok = succeeded(
-        bxw_table_read(stream->table, stream->queries, CHUNK_ROWS, &stream->count, &error), &error);
-    if (stream->count == 0) {
-        progress_clear();
-    }
-    return ok;
+    progress_clear();
+    return ok && succeeded(reader.error.status, &reader.error);
 }
 
 void query_close(query_stream *stream) {
     scene_close(&stream->scene);
     bxw_table_close(stream->table);
-    free(stream->queries);
-    free(stream->answers);
-    free(stream->triangles);
-}
-
-bxw_view query_view(const query_stream *stream, int first_column) {
-    return bxw_host_view(stream->queries + first_column, BXW_FLOAT64, stream->query_width);
-}
-
-bxw_view answer_view(const query_stream *stream, int first_column) {
-    return bxw_host_view(stream->answers + first_column, BXW_FLOAT64, stream->answer_width);
-}
-
-void query_name_faces(query_stream *stream) {
-    for (int64_t row = 0; row < stream->count; row++) {
-        int64_t face = mesh_file_face(&stream->scene.mesh, stream->triangles[row]);
-        stream->answers[(row * stream->answer_width) + FACE_COLUMN] = (double)face;
+    for (int k = 0; k < QUERY_CHUNKS; k++) {
+        free(stream->chunks[k].queries);
+        free(stream->chunks[k].answers);
+        free(stream->chunks[k].triangles);
     }
 }

@@ -9,28 +9,36 @@
 // The second column of an answer is its face.
 enum { FACE_COLUMN = 1 };
 
+// One is read while the last is answered, and the one before that is written.
+enum { QUERY_CHUNKS = 3 };
+
+typedef struct query_chunk {
+    int64_t first, count;
+    double *queries, *answers;
+    int64_t *triangles;
+} query_chunk;
+
 typedef struct query_stream {
     bxw_table *table;
     int query_width, answer_width;
     bool shows_progress;
     mesh_scene scene;
-    // The current chunk, which has no rows at the end of the file:
-    int64_t first, count;
-    double *queries, *answers;
-    int64_t *triangles;
+    int64_t row_count; // read so far
+    query_chunk chunks[QUERY_CHUNKS];
 } query_stream;
+
+// What a command does with each chunk. The two run at the same time, on different chunks.
+typedef struct query_steps {
+    // Finds the triangles, and all of the answers but their faces.
+    bxw_status (*answer)(const void *job, const query_chunk *chunk, bxw_error *error);
+    bool (*write)(void *job, const query_chunk *chunk);
+    void *job;
+} query_steps;
 
 // Reads the first chunk, and builds the mesh's tree. Close the stream even if this fails.
 bool query_open(query_stream *stream, bxw_table_kind kind, int answer_width,
                 const command_options *options, const output_file *output);
-bool query_next(query_stream *stream);
+bool query_run(query_stream *stream, query_steps steps);
 void query_close(query_stream *stream);
-
-// Views of the chunk, from a column on.
-bxw_view query_view(const query_stream *stream, int first_column);
-bxw_view answer_view(const query_stream *stream, int first_column);
-
-// Sets the face of each answer from its triangle.
-void query_name_faces(query_stream *stream);
 
 #endif

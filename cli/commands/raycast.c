@@ -5,29 +5,33 @@
 
 enum { HIT_WIDTH = 4 };
 
-static bool cast_rays(const query_stream *stream) {
+typedef struct raycast_job {
+    query_stream stream;
+    table_writer table;
+} raycast_job;
+
+static bxw_status cast_rays(const void *argument, const query_chunk *chunk, bxw_error *error) {
+    const mesh_scene *scene = &((const raycast_job *)argument)->stream.scene;
     bxw_rays rays = {
-        .count = stream->count,
-        .origins = query_view(stream, 0),
-        .directions = query_view(stream, 3),
+        .count = chunk->count,
+        .origins = bxw_host_view(chunk->queries, BXW_FLOAT64, BXW_TABLE_RAYS),
+        .directions = bxw_host_view(chunk->queries + 3, BXW_FLOAT64, BXW_TABLE_RAYS),
     };
     bxw_hits hits = {
-        .t = answer_view(stream, 0),
-        .face = bxw_host_view(stream->triangles, BXW_INT64, 1),
-        .uv = answer_view(stream, 2),
+        .t = bxw_host_view(chunk->answers, BXW_FLOAT64, HIT_WIDTH),
+        .face = bxw_host_view(chunk->triangles, BXW_INT64, 1),
+        .uv = bxw_host_view(chunk->answers + 2, BXW_FLOAT64, HIT_WIDTH),
     };
-    const mesh_scene *scene = &stream->scene;
-    bxw_error error;
-    return succeeded(bxw_tree_raycast(scene->context, scene->tree, &rays, &hits, &error), &error);
+    return bxw_tree_raycast(scene->context, scene->tree, &rays, &hits, error);
 }
 
 // A viewer wants points, so misses are left out, and each hit names its ray.
-static bool write_hit_points(const query_stream *stream, table_writer *table) {
+static bool write_hit_points(const query_chunk *chunk, table_writer *table) {
     bool ok = true;
-    for (int64_t row = 0; ok && row < stream->count; row++) {
-        const double *ray = stream->queries + (row * BXW_TABLE_RAYS);
-        const double *hit = stream->answers + (row * HIT_WIDTH);
-        double point[] = {0, 0, 0, hit[0], hit[FACE_COLUMN], (double)(stream->first + row)};
+    for (int64_t row = 0; ok && row < chunk->count; row++) {
+        const double *ray = chunk->queries + (row * BXW_TABLE_RAYS);
+        const double *hit = chunk->answers + (row * HIT_WIDTH);
+        double point[] = {0, 0, 0, hit[0], hit[FACE_COLUMN], (double)(chunk->first + row)};
         for (int axis = 0; axis < 3; axis++) {
             point[axis] = fma(hit[0], ray[3 + axis], ray[axis]);
         }
@@ -36,23 +40,20 @@ static bool write_hit_points(const query_stream *stream, table_writer *table) {
     return ok;
 }
 
-static bool write_hits(query_stream *stream, table_writer *table) {
-    query_name_faces(stream);
-    return table->format == FORMAT_PLY ? write_hit_points(stream, table)
-                                       : table_write(table, stream->answers, stream->count);
+static bool write_hits(void *argument, const query_chunk *chunk) {
+    table_writer *table = &((raycast_job *)argument)->table;
+    return table->format == FORMAT_PLY ? write_hit_points(chunk, table)
+                                       : table_write(table, chunk->answers, chunk->count);
 }
 
 static bool run_raycast(const command_options *options, output_file *output) {
     const char *names = table_format_of(output) == FORMAT_PLY ? "x,y,z,t,face,ray" : "t,face,u,v";
-    query_stream stream;
-    table_writer table;
-    bool ok = query_open(&stream, BXW_TABLE_RAYS, HIT_WIDTH, options, output) &&
-              table_begin(&table, output, names);
-    while (ok && stream.count > 0) {
-        ok = cast_rays(&stream) && write_hits(&stream, &table) && query_next(&stream);
-    }
-    query_close(&stream);
-    return ok && table_finish(&table);
+    raycast_job job;
+    bool ok = query_open(&job.stream, BXW_TABLE_RAYS, HIT_WIDTH, options, output) &&
+              table_begin(&job.table, output, names) &&
+              query_run(&job.stream, (query_steps){cast_rays, write_hits, &job});
+    query_close(&job.stream);
+    return ok && table_finish(&job.table);
 }
 
 const command RAYCAST_COMMAND = {

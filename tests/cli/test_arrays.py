@@ -103,6 +103,15 @@ class Output(CommandTest):
         expected = {"x": 0.25, "y": 0.5, "z": 1, "t": 1, "face": 3, "ray": 1}
         self.assertEqual(decode_ply(self.read("hits.ply")), [expected])
 
+    def test_rows_stay_in_order_while_chunks_are_read_answered_and_written_at_once(self):
+        for count in (4 << 18, 4 * LONG):
+            rows = [x for row in range(count) for x in (0, 0, row + 1)]
+            points = self.write("p.npy", npy(rows, (count, 3), "<f4"))
+            self.run_boxwood("distance", "cube.ply", points, "-o", "out.npy")
+            shape, values = decode_npy(self.read("out.npy"))
+            self.assertEqual(shape, (count, 5))
+            self.assertTrue(values[::5] == list(range(count)))
+
     def test_a_format_that_cannot_be_written_is_refused(self):
         self.assert_fails(["collide", "cube.ply", "-o", "pairs.ply"], "results are not points")
         (self.folder / "null.npy").symlink_to(os.devnull)
