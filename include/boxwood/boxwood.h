@@ -97,9 +97,9 @@ typedef struct bxw_context_options {
     bxw_device device;              // default: the CPU
     void *stream;                   // a cudaStream_t, which must outlive the context and its trees
     int thread_count;               // CPU threads; 0: all that affinity and a cgroup's quota allow
-    bxw_allocator host_allocator;   // handles, staging, and everything on a CPU context
+    bxw_allocator host_allocator;   // handles, scratch, and everything on a CPU context
     bxw_allocator device_allocator; // default: a stream-ordered pool that the context owns
-    bxw_scheduler scheduler;        // CPU; default: threads that the context starts on first need
+    bxw_scheduler scheduler;        // default: threads that the context starts on first need
 } bxw_context_options;
 
 typedef struct bxw_context bxw_context;
@@ -128,7 +128,7 @@ BXW_API void bxw_context_set_stop_hook(bxw_context *context, bxw_stop_hook *hook
 BXW_API bxw_status bxw_context_wait(bxw_context *context, bxw_error *error);
 BXW_API bxw_status bxw_context_wait_device(bxw_context *context, bxw_error *error);
 
-// Waits for the device, and gives back to the driver what the default pool holds unused.
+// Waits for the device, and frees what the default pool holds unused, and idle pinned buffers.
 BXW_API bxw_status bxw_context_trim(bxw_context *context, bxw_error *error);
 
 // Trees keep their context alive, so the two may be destroyed in either order. NULL is allowed.

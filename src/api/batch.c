@@ -5,6 +5,9 @@
 
 // A batch runs in chunks of about this many rows, which bounds its scratch.
 enum { CHUNK_ROWS = 1 << 24 };
+// Nothing overlaps with the first copy and the last, so a chunk has at most this much in host
+// arrays. Queries that are put in order gain from being many.
+enum { ROOM_BYTES = 24 << 20, ORDERED_ROOM_BYTES = 128 << 20 };
 // Fewer points than this, or fewer faces, gain less from an ordering than it costs.
 enum { ORDER_MIN_POINTS = 1 << 15, ORDER_MIN_CPU_POINTS = 1 << 10, ORDER_MIN_FACES = 1 << 8 };
 
@@ -85,24 +88,101 @@ static bool allocate_winners(bxw_call *call, const bxw_query *query) {
     return call->status == BXW_OK;
 }
 
-static bool run_chunk(bxw_call *call, const bxw_query *query, int64_t first, int64_t count) {
+// A batch, cut into chunks. With host arrays, a chunk's search overlaps with the copies of the next
+// one's inputs and of the last one's outputs, so three take turns in the device's memory.
+typedef struct chunks {
+    bxw_call *call;
+    const bxw_query *query;
+    int64_t size, count;
+    bxw_port *port;
+    char *rooms;
+    size_t room_bytes;
+} chunks;
+
+enum { CHUNK_ROOMS = 3 };
+
+typedef void binding_copy(const bxw_context *context, bxw_port *port, const bxw_binding *binding,
+                          int64_t first, int64_t rows);
+
+static int64_t size_of(const chunks *all, int64_t index) {
+    const int64_t left = all->query->count - (index * all->size);
+    return left < all->size ? left : all->size;
+}
+
+// Points the job's arrays at a chunk, if there is one, and returns the bytes of its room.
+static size_t place_chunk(const chunks *all, int64_t index, binding_copy *copy) {
+    const bxw_query *query = all->query;
+    const size_t room = (size_t)(index % CHUNK_ROOMS);
+    const bool exists = index >= 0 && index < all->count;
+    bxw_arena arena = {.base = all->rooms && exists ? all->rooms + (room * all->room_bytes) : NULL};
+    for (size_t k = 0; k < query->binding_count && exists; k++) {
+        const bxw_binding *binding = &query->bindings[k];
+        const int64_t first = rows_of(query, binding, index * all->size);
+        const int64_t rows = rows_of(query, binding, size_of(all, index));
+        bxw_binding_place(all->call->context, binding, first, rows, &arena);
+        if (copy) {
+            copy(all->call->context, all->port, binding, first, rows);
+        }
+    }
+    return arena.used;
+}
+
+// The job's arrays must point at the chunk.
+static bool search_chunk(const chunks *all, int64_t index) {
+    bxw_call *call = all->call;
+    const bxw_query *query = all->query;
+    const int mark = call->block_count;
+    query->batch->count = (uint32_t)(size_of(all, index) * query->rows_each);
+    query->batch->first = index * all->size;
+    const bool going =
+        (query->lacks_winners || allocate_winners(call, query)) && query->search(call, query);
+    bxw_call_rewind(call, mark);
+    return going;
+}
+
+static bool stream_chunks(chunks *all) {
+    bxw_call *call = all->call;
+    const size_t rooms = all->count < CHUNK_ROOMS ? (size_t)all->count : CHUNK_ROOMS;
+    all->rooms = bxw_scratch(call, BXW_MEMORY_DEVICE, rooms * all->room_bytes);
+    all->port = bxw_cuda_bus.open(call, all->count > 1);
+    if (!all->port) {
+        return false;
+    }
+    for (int64_t index = -1; index <= all->count && call->status == BXW_OK; index++) {
+        bxw_cuda_bus.join(all->port);
+        if (place_chunk(all, index, NULL) && call->status == BXW_OK) {
+            search_chunk(all, index);
+        }
+        place_chunk(all, index - 1, bxw_binding_receive);
+        place_chunk(all, index + 1, bxw_binding_send);
+    }
+    return bxw_cuda_bus.close(all->port);
+}
+
+static chunks cut(bxw_call *call, const bxw_query *query) {
+    const size_t most = query->keeps_order ? ROOM_BYTES : ORDERED_ROOM_BYTES;
+    chunks all = {.call = call, .query = query};
+    all.size = query->rows_each < CHUNK_ROWS ? CHUNK_ROWS / query->rows_each : 1;
+    for (;; all.size /= 2) {
+        all.count = (query->count / all.size) + (query->count % all.size != 0);
+        all.room_bytes = place_chunk(&all, 0, NULL);
+        if (all.room_bytes <= most || all.size == 1) {
+            return all;
+        }
+    }
+}
+
+static bool run_chunks(bxw_call *call, const bxw_query *query) {
+    chunks all = cut(call, query);
+    if (all.room_bytes) {
+        return stream_chunks(&all);
+    }
     bool going = true;
-    for (size_t k = 0; k < query->binding_count && going; k++) {
-        const bxw_binding *binding = &query->bindings[k];
-        going = bxw_binding_open(call, binding, rows_of(query, binding, first),
-                                 rows_of(query, binding, count));
+    for (int64_t index = 0; going && index < all.count; index++) {
+        going = search_chunk(&all, index);
+        place_chunk(&all, index + 1, NULL);
     }
-    query->batch->count = (uint32_t)(count * query->rows_each);
-    query->batch->first = first;
-    going = going && (query->lacks_winners || allocate_winners(call, query)) &&
-            query->search(call, query);
-    for (size_t k = 0; k < query->binding_count && going; k++) {
-        const bxw_binding *binding = &query->bindings[k];
-        going = bxw_binding_close(call, binding, rows_of(query, binding, first),
-                                  rows_of(query, binding, count));
-    }
-    bxw_call_rewind(call, 0);
-    return going && (!bxw_query_waits(call->context, query) || call->context->backend->wait(call));
+    return going;
 }
 
 static bool choose_search(bxw_call *call, const bxw_query *query) {
@@ -125,14 +205,8 @@ static bool choose_search(bxw_call *call, const bxw_query *query) {
 }
 
 bool bxw_query_run(bxw_call *call, const bxw_query *query) {
-    const int64_t chunk = query->rows_each < CHUNK_ROWS ? CHUNK_ROWS / query->rows_each : 1;
     call->stoppable = true;
-    bool going = choose_search(call, query) && check(call, query);
-    for (int64_t first = 0; going && first < query->count; first += chunk) {
-        going = run_chunk(call, query, first,
-                          query->count - first < chunk ? query->count - first : chunk);
-    }
-    return going;
+    return choose_search(call, query) && check(call, query) && run_chunks(call, query);
 }
 
 bool bxw_query_list(bxw_call *call, const bxw_query *query, bxw_listing listing) {

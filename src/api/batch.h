@@ -19,6 +19,7 @@ typedef struct bxw_query {
     uint32_t obstacles; // the traits that rule out the searches for two-sided triangles
     bool needs_scene;   // a bare search cannot read the input
     bool lacks_winners; // the search writes all outputs itself
+    bool keeps_order;   // the search takes the queries as they come
     bool locates;       // in tetrahedra, which no other query takes
     bxw_batch *batch;   // the first member of the job that `search` runs
     bool (*search)(bxw_call *call, const struct bxw_query *query);

@@ -205,30 +205,26 @@ static bool is_small(const builder *work, uint32_t index) {
     return work->trees[index].site < work->sites + work->small_count;
 }
 
-static void pack_small(builder *work, bxw_arena *staging, char *target) {
+static void place_small(builder *work, bxw_arena *arena, bxw_port *port) {
     for (uint32_t k = 0; k < work->count; k++) {
         if (is_small(work, k)) {
-            bxw_geometry_pack(work->call->context, &work->geometries[k], &work->trees[k].site->mesh,
-                              staging, target);
+            bxw_geometry_place(work->call->context, &work->geometries[k],
+                               &work->trees[k].site->mesh, arena, port);
         }
     }
 }
 
-// Their host arrays go to the device in one copy.
+// Their host arrays go to the device together.
 static bool open_small(builder *work) {
-    bxw_call *call = work->call;
-    bxw_arena staging = {0};
-    pack_small(work, &staging, NULL);
-    if (!staging.used) {
+    bxw_arena arena = {0};
+    place_small(work, &arena, NULL);
+    if (!arena.used) {
         return true;
     }
-    char *target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used);
-    staging = (bxw_arena){.base = bxw_scratch(call, BXW_MEMORY_HOST, staging.used)};
-    if (!target || !staging.base) {
-        return false;
-    }
-    pack_small(work, &staging, target);
-    return bxw_copy_now(call, target, staging.base, staging.used);
+    arena = (bxw_arena){.base = bxw_scratch(work->call, BXW_MEMORY_DEVICE, arena.used)};
+    bxw_port *port = bxw_cuda_bus.open(work->call, false);
+    place_small(work, &arena, port);
+    return port && bxw_cuda_bus.close(port);
 }
 
 static bool build_small(builder *work, double *phase_ms) {

@@ -141,16 +141,17 @@ bool bxw_geometry_open(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *m
            bxw_binding_open(call, &bindings[1], 0, geometry->face_count);
 }
 
-static void pack(const bxw_context *context, const bxw_geometry *geometry,
-                 bxw_binding bindings[BINDING_COUNT], bxw_arena *staging, char *target) {
+static void place(const bxw_context *context, const bxw_geometry *geometry,
+                  bxw_binding bindings[BINDING_COUNT], bxw_arena *arena, bxw_port *port) {
     for (int k = 0; k < BINDING_COUNT; k++) {
-        bxw_binding_pack(context, &bindings[k], k ? geometry->face_count : geometry->vertex_count,
-                         staging, target);
+        const int64_t rows = k ? geometry->face_count : geometry->vertex_count;
+        bxw_binding_place(context, &bindings[k], 0, rows, arena);
+        bxw_binding_send(context, port, &bindings[k], 0, rows);
     }
 }
 
-void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
-                       bxw_arena *staging, char *target) {
+void bxw_geometry_place(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
+                        bxw_arena *arena, bxw_port *port) {
     mesh->vertex_count = (uint32_t)geometry->vertex_count;
     if (!bxw_geometry_is_foreign(context, geometry)) {
         mesh->vertices = bxw_array_of(geometry->vertices, 0);
@@ -160,7 +161,7 @@ void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry,
     bxw_binding bindings[BINDING_COUNT];
     bxw_array radii = {0};
     bind(geometry, &mesh->vertices, &mesh->indices, &radii, bindings);
-    pack(context, geometry, bindings, staging, target);
+    place(context, geometry, bindings, arena, port);
 }
 
 bxw_geometry bxw_geometry_moved(const bxw_tree *tree, const bxw_geometry *geometries,
@@ -175,30 +176,40 @@ bxw_geometry bxw_geometry_moved(const bxw_tree *tree, const bxw_geometry *geomet
     return geometry;
 }
 
-// Packs the host arrays of one geometry, and points the job at where they will be.
-static void pack_input(const bxw_context *context, const bxw_tree *tree,
-                       const bxw_geometry *geometries, uint32_t index, bxw_build_job *job,
-                       bxw_arena *staging, char *target) {
+// Points the job at one geometry.
+static void place_input(const bxw_context *context, const bxw_tree *tree,
+                        const bxw_geometry *geometries, uint32_t index, bxw_build_job *job,
+                        bxw_arena *arena, bxw_port *port) {
     const bxw_geometry geometry =
         job->refits ? bxw_geometry_moved(tree, geometries, index) : geometries[index];
     bxw_binding bindings[BINDING_COUNT];
     bind(&geometry, &job->input.vertices, &job->input.indices, &job->input.radii, bindings);
-    pack(context, &geometry, bindings, staging, target);
+    place(context, &geometry, bindings, arena, port);
 }
 
-// All host arrays are staged before anything is written, so a failed allocation changes nothing.
+// Returns the scratch that holds the host arrays of all geometries, if there are any.
+static char *send_inputs(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometries,
+                         bxw_build_job *job) {
+    bxw_arena arena = {0};
+    for (uint32_t k = 0; k < tree->site->geometry_count; k++) {
+        place_input(call->context, tree, geometries, k, job, &arena, NULL);
+    }
+    arena = (bxw_arena){.base = bxw_scratch(call, BXW_MEMORY_DEVICE, arena.used)};
+    bxw_port *port = arena.base ? bxw_cuda_bus.open(call, false) : NULL;
+    for (uint32_t k = 0; port && k < tree->site->geometry_count; k++) {
+        place_input(call->context, tree, geometries, k, job, &arena, port);
+    }
+    return port && bxw_cuda_bus.close(port) ? arena.base : NULL;
+}
+
+// All host arrays are sent before anything is written, so a failed allocation changes nothing.
 bool bxw_geometries_gather(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geometries,
                            bool refits) {
     const bxw_backend *backend = call->context->backend;
     bxw_site *site = tree->site;
     bxw_build_job job = bxw_site_job(&tree->store->plan, site);
     job.refits = refits;
-    bxw_arena staging = {0};
-    for (uint32_t k = 0; k < site->geometry_count; k++) {
-        pack_input(call->context, tree, geometries, k, &job, &staging, NULL);
-    }
-    char *target = bxw_scratch(call, BXW_MEMORY_DEVICE, staging.used);
-    staging = (bxw_arena){.base = bxw_scratch(call, BXW_MEMORY_HOST, staging.used)};
+    bxw_arena inputs = {.base = send_inputs(call, tree, geometries, &job)};
     bool going = call->status == BXW_OK;
     if (going && !refits) {
         const bxw_totals totals =
@@ -209,16 +220,13 @@ bool bxw_geometries_gather(bxw_call *call, const bxw_tree *tree, const bxw_geome
         going = backend->stage(call, BXW_STAGE_gather_begin, &job);
     }
     for (uint32_t k = 0; k < site->geometry_count && going; k++) {
-        const size_t start = staging.used;
-        pack_input(call->context, tree, geometries, k, &job, &staging, target);
+        place_input(call->context, tree, geometries, k, &job, &inputs, NULL);
         job.input.part = tree->parts[k];
         job.count = bxw_umax(job.input.part.face_count,
                              bxw_umin(job.input.part.vertex_count, BXW_MAX_FACES));
-        going = (staging.used == start ||
-                 backend->copy(call, target + start, staging.base + start, staging.used - start)) &&
-                backend->stage(call, BXW_STAGE_gather, &job) &&
+        going = backend->stage(call, BXW_STAGE_gather, &job) &&
                 (bxw_tag_shape(job.input.part.tag) != BXW_SHAPE_TETRAHEDRA ||
                  backend->stage(call, BXW_STAGE_gather_boxes, &job));
     }
-    return (!staging.used || backend->wait(call)) && going;
+    return going;
 }

@@ -4,6 +4,7 @@
 #define BOXWOOD_API_GEOMETRY_H
 
 #include "api/tree.h"
+#include "bus.h"
 
 // It comes with BXW_TRAIT_PROCEDURAL, so that queries of surfaces refuse the tree.
 enum { BXW_TRAIT_TETRAHEDRA = 128 };
@@ -35,9 +36,9 @@ bool bxw_geometry_check_type(bxw_call *call, const bxw_tree *tree, const bxw_geo
 
 // Points a plain tree's mesh at the arrays. Those that the device cannot read are put in scratch.
 bool bxw_geometry_open(bxw_call *call, const bxw_geometry *geometry, bxw_mesh *mesh);
-// The same, but they are packed into `staging`, which the caller will copy to `target`.
-void bxw_geometry_pack(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
-                       bxw_arena *staging, char *target);
+// The same, but they get room in `arena`, and are sent there if there is a port.
+void bxw_geometry_place(const bxw_context *context, const bxw_geometry *geometry, bxw_mesh *mesh,
+                        bxw_arena *arena, bxw_port *port);
 
 // What a refit reads of a caller's geometry, with the rest from the build.
 bxw_geometry bxw_geometry_moved(const bxw_tree *tree, const bxw_geometry *geometries,

@@ -19,6 +19,7 @@ static void begin(bxw_query *query, const bxw_tree *tree, bxw_ray_job *job) {
     *job = (bxw_ray_job){.batch.miss = INFINITY, .t_max.constant = INFINITY};
     *query = (bxw_query){.tree = tree,
                          .rows_each = 1,
+                         .keeps_order = true,
                          .obstacles = BXW_TRAIT_SOLIDS | BXW_TRAIT_ONE_SIDED,
                          .batch = &job->batch,
                          .search = search};

@@ -61,102 +61,74 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
     return !rows || check_memory(call, binding);
 }
 
-static bool is_packed(const bxw_array *array, int64_t rows, int columns) {
-    const int64_t bytes = bxw_type_bytes(array->type);
-    return (rows <= 1 || array->row_stride == columns * bytes) &&
-           (columns == 1 || array->column_stride == bytes);
-}
-
-static void copy_elements(const bxw_array *target, const bxw_array *source, int64_t rows,
-                          int columns) {
-    const size_t bytes = (size_t)bxw_type_bytes(source->type);
-    for (int64_t row = 0; row < rows; row++) {
-        for (int column = 0; column < columns; column++) {
-            // The common size is spelled out, so that its copy is one move.
-            if (bytes == 4) {
-                memcpy(bxw_array_element(target, row, column),
-                       bxw_array_element(source, row, column), 4);
-            } else {
-                memcpy(bxw_array_element(target, row, column),
-                       bxw_array_element(source, row, column), bytes);
-            }
-        }
-    }
-}
-
-// Copies between the caller's rows and the packed rows on the device, in either direction.
-static bool transfer(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows,
-                     bool back) {
-    const bxw_array callers = bxw_array_of(binding->view, first);
-    bxw_array packed = bxw_array_packed(NULL, callers.type, binding->columns);
-    const size_t bytes = (size_t)(rows * packed.row_stride);
-    const bool strided = !is_packed(&callers, rows, binding->columns);
-    bxw_block block = {0};
-    if (strided && !bxw_allocate(call, &block, BXW_MEMORY_HOST, bytes)) {
-        return false;
-    }
-    packed.data = strided ? block.pointer : callers.data;
-    bool copied;
-    if (back) {
-        copied = bxw_copy_now(call, packed.data, binding->array->data, bytes);
-        copy_elements(&callers, &packed, strided && copied ? rows : 0, binding->columns);
-    } else {
-        copy_elements(&packed, &callers, strided ? rows : 0, binding->columns);
-        copied = bxw_copy_now(call, binding->array->data, packed.data, bytes);
-    }
-    bxw_release(call->context, block);
-    return copied;
-}
-
-// Points the array at the caller's rows. If the device cannot read them, it describes a packed copy
-// instead, all but the address, and the rows of that copy are returned.
-static int64_t bind(const bxw_context *context, const bxw_binding *binding, int64_t first,
-                    int64_t rows) {
-    bxw_array *array = binding->array;
-    const double fallback = array->constant;
-    const bool copies = rows && bxw_view_is_foreign(context, binding->view);
+// The rows of the device's copy: none if it reads the caller's own, and one if that repeats.
+static int64_t copied_rows(const bxw_context *context, const bxw_binding *binding, int64_t rows) {
     const bool repeats = !bxw_role_writes(binding->role) && !binding->view.row_stride;
-    *array = copies ? bxw_array_packed(NULL, binding->view.type, binding->columns)
-                    : bxw_array_of(binding->view, first);
-    array->row_stride = repeats ? 0 : array->row_stride;
-    array->constant = fallback;
-    return copies && repeats ? 1 : rows * copies;
+    if (!rows || !bxw_view_is_foreign(context, binding->view)) {
+        return 0;
+    }
+    return repeats ? 1 : rows;
 }
 
-static size_t packed_bytes(const bxw_binding *binding, int64_t rows) {
-    return (size_t)(rows * binding->columns * bxw_type_bytes(binding->view.type));
+void bxw_binding_place(const bxw_context *context, const bxw_binding *binding, int64_t first,
+                       int64_t rows, bxw_arena *arena) {
+    bxw_array array = bxw_array_of(binding->view, first);
+    rows = copied_rows(context, binding, rows);
+    if (rows) {
+        array = bxw_array_packed(NULL, array.type, binding->columns);
+        array.data = arena_take(arena, (size_t)(rows * array.row_stride));
+        array.row_stride *= bxw_role_writes(binding->role) || binding->view.row_stride;
+    }
+    array.constant = binding->array->constant;
+    *binding->array = array;
+}
+
+static bxw_cargo cargo_of(const bxw_context *context, const bxw_binding *binding, int64_t first,
+                          int64_t rows) {
+    return (bxw_cargo){bxw_array_of(binding->view, first), copied_rows(context, binding, rows),
+                       binding->columns, binding->array->data};
+}
+
+void bxw_binding_send(const bxw_context *context, bxw_port *port, const bxw_binding *binding,
+                      int64_t first, int64_t rows) {
+    const bxw_cargo cargo = cargo_of(context, binding, first, rows);
+    if (port && cargo.rows && binding->role != BXW_ROLE_OUTPUT) {
+        bxw_cuda_bus.send(port, &cargo);
+    }
+}
+
+void bxw_binding_receive(const bxw_context *context, bxw_port *port, const bxw_binding *binding,
+                         int64_t first, int64_t rows) {
+    const bxw_cargo cargo = cargo_of(context, binding, first, rows);
+    if (cargo.rows && bxw_role_writes(binding->role)) {
+        bxw_cuda_bus.receive(port, &cargo);
+    }
 }
 
 bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
-    rows = bind(call->context, binding, first, rows);
-    if (!rows) {
+    bxw_arena arena = {0};
+    bxw_binding_place(call->context, binding, first, rows, &arena);
+    if (!arena.used) {
         return true;
     }
-    binding->array->data = bxw_scratch(call, BXW_MEMORY_DEVICE, packed_bytes(binding, rows));
-    return binding->array->data &&
-           (binding->role == BXW_ROLE_OUTPUT || transfer(call, binding, first, rows, false));
-}
-
-void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, int64_t rows,
-                      bxw_arena *staging, char *target) {
-    rows = bind(context, binding, 0, rows);
-    char *place = arena_take(staging, packed_bytes(binding, rows));
-    if (!place || !binding->view.data) {
-        return;
+    binding->array->data = bxw_scratch(call, BXW_MEMORY_DEVICE, arena.used);
+    if (binding->role == BXW_ROLE_OUTPUT) {
+        return binding->array->data != NULL;
     }
-    const bxw_array callers = bxw_array_of(binding->view, 0);
-    const bxw_array packed = bxw_array_packed(place, callers.type, binding->columns);
-    if (is_packed(&callers, rows, binding->columns)) {
-        memcpy(place, callers.data, packed_bytes(binding, rows));
-    } else {
-        copy_elements(&packed, &callers, rows, binding->columns);
-    }
-    binding->array->data = target + (place - staging->base);
+    bxw_port *port = bxw_cuda_bus.open(call, false);
+    bxw_binding_send(call->context, port, binding, first, rows);
+    return port && bxw_cuda_bus.close(port);
 }
 
 bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows) {
-    return !bxw_role_writes(binding->role) || !bxw_view_is_foreign(call->context, binding->view) ||
-           transfer(call, binding, first, rows, true);
+    if (!bxw_role_writes(binding->role) || !copied_rows(call->context, binding, rows)) {
+        return true;
+    }
+    bxw_port *port = bxw_cuda_bus.open(call, false);
+    if (port) {
+        bxw_binding_receive(call->context, port, binding, first, rows);
+    }
+    return port && bxw_cuda_bus.close(port);
 }
 
 const void *bxw_fetch(bxw_call *call, const void *source, size_t bytes) {

@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "boxwood/scene.h"
+#include "bus.h"
 
 typedef enum bxw_kind { BXW_KIND_REAL, BXW_KIND_INDEX, BXW_KIND_ID, BXW_KIND_FLAG } bxw_kind;
 // An update is an output whose rows may stay as they are.
@@ -33,12 +34,18 @@ bool bxw_binding_check(bxw_call *call, const bxw_binding *binding, int64_t rows)
 // Points the array at `rows` rows from `first`. Host rows for a GPU are put in scratch.
 bool bxw_binding_open(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows);
 
-// As open, for an input, but host rows are put in `staging`, which will be copied to `target`.
-void bxw_binding_pack(const bxw_context *context, const bxw_binding *binding, int64_t rows,
-                      bxw_arena *staging, char *target);
-
 // Brings an output back from scratch, if that is where it is.
 bool bxw_binding_close(bxw_call *call, const bxw_binding *binding, int64_t first, int64_t rows);
+
+// The steps of those two, for many arrays at once. The first points the array at the rows, or at
+// room in `arena` if the device cannot read them. The others then queue what copy that takes. An
+// input is not sent without a port.
+void bxw_binding_place(const bxw_context *context, const bxw_binding *binding, int64_t first,
+                       int64_t rows, bxw_arena *arena);
+void bxw_binding_send(const bxw_context *context, bxw_port *port, const bxw_binding *binding,
+                      int64_t first, int64_t rows);
+void bxw_binding_receive(const bxw_context *context, bxw_port *port, const bxw_binding *binding,
+                         int64_t first, int64_t rows);
 
 // Whether the view is in host memory and the device cannot read that.
 static inline bool bxw_view_is_foreign(const bxw_context *context, bxw_view view) {

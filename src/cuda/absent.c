@@ -1,5 +1,5 @@
 // Stands in for the CUDA back end in a build without nvcc. No context can open on it.
-#include "backend.h"
+#include "bus.h"
 
 static bool refuse(bxw_call *call) {
     return bxw_fail(call, BXW_ERROR_NO_DEVICE,
@@ -18,3 +18,4 @@ bool bxw_cuda_count(bxw_call *call, int *count) {
 }
 
 const bxw_backend bxw_cuda_backend = {.describe = describe, .open = refuse};
+const bxw_bus bxw_cuda_bus = {0};

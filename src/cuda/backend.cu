@@ -1,7 +1,7 @@
 // A CUDA device: finding it, its memory and its stream.
 #include <stdio.h>
 
-#include "cuda/gpu.cuh"
+#include "cuda/bus.cuh"
 
 bool bxw_cuda_check(bxw_call *call, cudaError_t result, const char *action) {
     if (result == cudaSuccess) {
@@ -124,10 +124,19 @@ bool open_context(bxw_call *call) {
     *gpu_of(call->context) = {static_cast<uint32_t>(info.processor_count), nullptr};
     const bool opened = options->device_allocator.allocate || open_pool(call);
     leave(call);
+    bxw_harbour_open(call->context);
     return opened;
 }
 
 void close_context(bxw_context *context) {
+    // Freeing pinned memory would set up whatever device is current.
+    bxw_call call = {};
+    call.context = context;
+    const bool entered = enter(&call);
+    bxw_harbour_close(context);
+    if (entered) {
+        leave(&call);
+    }
     if (gpu_of(context)->pool) {
         (void)cudaMemPoolDestroy(gpu_of(context)->pool);
     }
@@ -191,6 +200,7 @@ bool wait_device(bxw_call *call) {
 }
 
 bool trim(bxw_call *call) {
+    bxw_harbour_trim(call->context);
     cudaMemPool_t pool = gpu_of(call->context)->pool;
     return !pool || bxw_cuda_check(call, cudaMemPoolTrimTo(pool, 0), "trimming the memory pool");
 }
@@ -209,7 +219,7 @@ bool run(bxw_call *call, bxw_kernel kernel, const void *job, uint32_t count) {
 } // namespace
 
 const bxw_backend bxw_cuda_backend = {
-    .state_bytes = sizeof(bxw_gpu),
+    .state_bytes = sizeof(bxw_cuda_state),
     .describe = describe,
     .open = open_context,
     .close = close_context,

@@ -1,4 +1,5 @@
-add_library(boxwood_emulator STATIC block.cpp fibre.cpp grid.cpp memory.cpp runtime.cpp)
+add_library(boxwood_emulator STATIC block.cpp fibre.cpp grid.cpp memory.cpp runtime.cpp
+  streams.cpp)
 target_include_directories(boxwood_emulator PUBLIC .)
 target_link_libraries(boxwood_emulator PUBLIC Threads::Threads)
 

@@ -40,6 +40,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
                                Arguments &&...arguments) {
     const bool cooperative = config->numAttrs > 0 && config->attrs[0].val.cooperative != 0;
     const std::tuple<Parameters...> parameters(std::forward<Arguments>(arguments)...);
+    cudaStreamSynchronize(config->stream);
     return emulator::launch(config->gridDim, config->blockDim, cooperative,
                             [&] { std::apply(kernel, parameters); });
 }

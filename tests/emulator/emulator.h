@@ -40,6 +40,9 @@ void meet_grid();
 // Lets the block's other threads run first.
 void yield();
 
+// Leaves work in a stream until something waits for it.
+void put_off(cudaStream_t stream, std::function<void()> work);
+
 // Keeps a failure for cudaGetLastError, and returns it.
 cudaError_t fail(cudaError_t error);
 // For faults that hang a real GPU or corrupt its memory.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t ALIGNMENT = 256, MARGIN_BYTES = ALIGNMENT;
 constexpr unsigned char POISON_BYTE = emulator::POISON & 0xff;
-constexpr int HOST = -1;
+constexpr int HOST = -1, PINNED = -2;
 
 struct Allocation {
     size_t bytes;
@@ -26,7 +26,7 @@ struct Allocation {
 std::mutex mutex;
 std::map<uintptr_t, Allocation, std::greater<>> allocations;
 
-// The device that holds all these bytes, or HOST. Dies if they leave an allocation.
+// The device that holds all these bytes, HOST or PINNED. Dies if they leave an allocation.
 int owner(const void *pointer, size_t bytes) {
     const std::scoped_lock lock(mutex);
     const auto address = reinterpret_cast<uintptr_t>(pointer);
@@ -84,6 +84,14 @@ cudaError_t cudaFree(void *pointer) {
     return cudaSuccess;
 }
 
+cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned /*flags*/) {
+    return allocate(pointer, bytes, PINNED);
+}
+
+cudaError_t cudaFreeHost(void *pointer) {
+    return cudaFree(pointer);
+}
+
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties) {
     *pool = new CUmemPoolHandle_st{properties->location.id};
     return cudaSuccess;
@@ -108,7 +116,8 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
     return allocate(pointer, bytes, pool->device);
 }
 
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t /*stream*/) {
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+    cudaStreamSynchronize(stream);
     return cudaFree(pointer);
 }
 
@@ -122,11 +131,17 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind 
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t /*stream*/) {
+                            cudaStream_t stream) {
+    if (owner(to, bytes) == PINNED || owner(from, bytes) == PINNED) {
+        emulator::put_off(stream, [=] { cudaMemcpy(to, from, bytes, kind); });
+        return cudaSuccess;
+    }
+    cudaStreamSynchronize(stream);
     return cudaMemcpy(to, from, bytes, kind);
 }
 
-cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t /*stream*/) {
+cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream) {
+    cudaStreamSynchronize(stream);
     if (bytes > 0 && owner(to, bytes) == HOST) {
         return emulator::fail(cudaErrorInvalidValue);
     }
@@ -136,6 +151,7 @@ cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t /*st
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *pointer) {
     const int device = owner(pointer, 1);
-    *attributes = {device == HOST ? cudaMemoryTypeUnregistered : cudaMemoryTypeDevice, device};
+    const cudaMemoryType known = device == PINNED ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
+    *attributes = {device == HOST ? cudaMemoryTypeUnregistered : known, device};
     return cudaSuccess;
 }

@@ -1,12 +1,10 @@
-// Errors, devices and streams.
+// Errors and devices.
 #include "emulator.h"
 
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
-
-struct CUstream_st {};
 
 namespace {
 
@@ -82,27 +80,4 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
     *properties = {"Emulated GPU", size_t{1} << 32, 9, 0, emulator::MULTIPROCESSOR_COUNT};
     return check_device(device);
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) {
-    *stream = new CUstream_st;
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-    delete stream;
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus *status) {
-    *status = cudaStreamCaptureStatusNone;
-    return cudaSuccess;
-}
-
-cudaError_t cudaDeviceSynchronize() {
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
-    return cudaSuccess;
 }

@@ -14,6 +14,16 @@ static void release(void *pointer) {
     assert_cuda(cudaFree(pointer));
 }
 
+static void *allocate_pinned(size_t bytes) {
+    void *pointer = NULL;
+    assert_cuda(cudaHostAlloc(&pointer, bytes, cudaHostAllocDefault));
+    return pointer;
+}
+
+static void release_pinned(void *pointer) {
+    assert_cuda(cudaFreeHost(pointer));
+}
+
 static void wait_for(void *stream) {
     assert_cuda(cudaStreamSynchronize(stream));
 }
@@ -21,6 +31,10 @@ static void wait_for(void *stream) {
 static void copy(void *to, const void *from, size_t bytes) {
     assert_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
     wait_for(NULL);
+}
+
+static void queue_copy(void *to, const void *from, size_t bytes, void *stream) {
+    assert_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }
 
 static void *create_stream(void) {
@@ -44,5 +58,6 @@ static void set_device(int device) {
     assert_cuda(cudaSetDevice(device));
 }
 
-const gpu_runtime gpu = {allocate,       release,  copy,           create_stream,
-                         destroy_stream, wait_for, current_device, set_device};
+const gpu_runtime gpu = {allocate, release,        allocate_pinned, release_pinned,
+                         copy,     queue_copy,     create_stream,   destroy_stream,
+                         wait_for, current_device, set_device};

@@ -8,8 +8,11 @@
 typedef struct gpu_runtime {
     void *(*allocate)(size_t bytes);
     void (*release)(void *pointer);
+    void *(*allocate_pinned)(size_t bytes);
+    void (*release_pinned)(void *pointer);
     // In either direction, and finished on return. It does not wait for non-blocking streams.
     void (*copy)(void *to, const void *from, size_t bytes);
+    void (*queue_copy)(void *to, const void *from, size_t bytes, void *stream);
     void *(*create_stream)(void); // non-blocking
     void (*destroy_stream)(void *stream);
     void (*wait)(void *stream);
