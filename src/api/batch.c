@@ -2,14 +2,15 @@
 
 #include "api/geometry.h"
 #include "api/scene.h"
+#include "query/points.h"
 
 // A batch runs in chunks of about this many rows, which bounds its scratch.
 enum { CHUNK_ROWS = 1 << 24 };
 // Nothing overlaps with the first copy and the last, so a chunk has at most this much in host
 // arrays. Queries that are put in order gain from being many.
 enum { ROOM_BYTES = 24 << 20, ORDERED_ROOM_BYTES = 128 << 20 };
-// Fewer points than this, or fewer faces, gain less from an ordering than it costs.
-enum { ORDER_MIN_POINTS = 1 << 15, ORDER_MIN_CPU_POINTS = 1 << 10, ORDER_MIN_FACES = 1 << 8 };
+// Fewer points than this gain less from an ordering than it costs.
+enum { ORDER_MIN_POINTS = 1 << 15, ORDER_MIN_CPU_POINTS = 1 << 10 };
 
 void bxw_query_bind(bxw_query *query, const bxw_binding *bindings, size_t count) {
     memcpy(query->bindings + query->binding_count, bindings, count * sizeof *bindings);

@@ -5,6 +5,9 @@
 #include "boxwood/detail/closest.h"
 #include "query/batch.h"
 
+// In a mesh of fewer faces, any points share their walks, so an ordering gains less than it costs.
+enum { ORDER_MIN_FACES = 1 << 8 };
+
 typedef struct bxw_point_job {
     bxw_batch batch;
     // The queries in Morton order, or NULL. Neighbours then walk the same nodes, and the answer of

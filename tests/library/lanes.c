@@ -48,6 +48,36 @@ TEST_ON(CPU_ONLY | ONE_TREE, packets_of_points_keep_their_ties_at_any_scale) {
     }
 }
 
+// Instances 0 and 3 coincide, so they tie. Only the points with x > 1 differ in what they select.
+TEST_ON(CPU_ONLY | ONE_TREE, packets_of_points_in_a_scene_have_the_bits_of_single_points) {
+    model *meshes[] = {model_of(part_of(sphere(300))), model_of(part_of(soup(2))),
+                       model_of(part_of(square_grid(6)))};
+    for (pose_kind kind = 0; kind < POSE_KIND_COUNT; kind++) {
+        note_case("pose kind %d", kind);
+        model *scene = random_scene(meshes, COUNT_OF(meshes), 9, kind);
+        scene->instances[3].pose = scene->instances[0].pose;
+        scene->instances[5].mask = 1;
+        for (int i = 0; i < scene->instance_count; i++) {
+            scene->instances[i].open_levels = random_below(3);
+        }
+        const batch points = model_batch(POINTS, scene, 4200);
+        for (query *own = points.queries; own < points.queries + points.count; own++) {
+            own->mask = own->origin.x > 1 ? 1 + random_below(2) : 2;
+            own->world = 0;
+            own->ignore_group = -1;
+        }
+        points.queries[7].origin.y = NAN;
+        points.queries[40].limit = -1;
+        const answer *expected = model_baseline(scene, &points, PLAIN);
+        for (int i = 0; i < SET_COUNT; i++) {
+            bxw_context *context = context_capped_at(instruction_sets[i]);
+            const bxw_tree *tree = build_model_on(context, scene, suite.build_options, PLAIN);
+            const call prepared = prepare_call(&points, named(scene, PLAIN));
+            assert_same_answers(&points, answers_to(context, tree, &prepared), expected);
+        }
+    }
+}
+
 static signs *signs_on(bxw_context *context, const bxw_tree *tree, const batch *points) {
     const sign_call prepared = prepare_signs(points, PLAIN);
     assert_ok(issue_signs(context, tree, &prepared, &last_error));

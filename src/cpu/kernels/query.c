@@ -81,7 +81,7 @@ static void bare_point_range(const void *argument, uint32_t first, uint32_t end)
     BXW_FOR_LAYOUT(job->batch.tree.layout, SEARCH);
 }
 
-static void point_range(const void *argument, uint32_t first, uint32_t end) {
+void CPU_NAME(search_singly)(const void *argument, uint32_t first, uint32_t end) {
     const bxw_point_job *job = argument;
     bxw_trail hint = bxw_no_trail();
     for (uint32_t turn = first; turn < end; turn++) {
@@ -122,14 +122,22 @@ CPU_KERNEL(rays) {
 
 // Packets pay where neighbouring points share much of their walks.
 static bxw_task *point_task(const bxw_point_job *job) {
-    enum { MOST_FACES_A_POINT = 64, FEW_FACES = 256 };
+    enum { MOST_FACES_A_POINT = 64, POINTS_AN_INSTANCE = 256, POINTS_A_SCENE = 4096 };
     const bxw_batch *batch = &job->batch;
     const uint32_t faces = batch->face_count;
-    if (batch_is_bare_wide8(batch) && batch->count >= LEAST_FOR_LANES &&
-        (faces < FEW_FACES || (job->order && batch->count >= faces / MOST_FACES_A_POINT))) {
-        return CPU_NAME(search_in_lanes);
+    if (batch->bare) {
+        const bool dense =
+            faces < ORDER_MIN_FACES || (job->order && batch->count >= faces / MOST_FACES_A_POINT);
+        return batch_is_bare_wide8(batch) && batch->count >= LEAST_FOR_LANES && dense
+                   ? CPU_NAME(search_in_lanes)
+                   : bare_point_range;
     }
-    return batch->bare ? bare_point_range : point_range;
+    const bool plain =
+        batch->meshes == BXW_WIDE8_TRIANGLES && batch->nesting == 1 && !batch->tree.uneven;
+    return plain && job->order && batch->count >= POINTS_A_SCENE &&
+                   batch->count / POINTS_AN_INSTANCE >= faces
+               ? CPU_NAME(search_scene_in_lanes)
+               : CPU_NAME(search_singly);
 }
 
 CPU_KERNEL(points) {

@@ -12,7 +12,7 @@
 // An estimate and the exact test together err by under 40 roundings of the distance and 100 of the
 // longest edge. In squares, that is under 130 of the one and 200 of the other. The first margin
 // covers two faces, or a face and a box.
-#define ESTIMATE_PER_SQUARE (1 + 0x1.4p-16F)
+#define ESTIMATE_PER_SQUARE 0x1.4p-16F
 #define ESTIMATE_PER_SIZE 0x1p-16F
 // Shorter lengths count as zero, as their squares are not normal. The floor covers that.
 #define ESTIMATE_LEAST 0x1p-60F
@@ -47,10 +47,24 @@ BXW_SHARED lanes_vec frame_rows_at(const frame_rows *rows, size_t face) {
         bxw_vec_make(rows->x.faces[face], rows->y.faces[face], rows->z.faces[face]));
 }
 
-// The greatest square that can tie with a distance.
-BXW_SHARED lanes estimate_limit(lanes distance) {
-    return lanes_fma(distance * distance, lanes_constant(ESTIMATE_PER_SQUARE),
-                     lanes_constant(ESTIMATE_FLOOR));
+// Estimates are in a mesh's units, and distances may be in a scene's.
+typedef struct estimate_margins {
+    float slack;      // the factor on every rounding error
+    float stretch;    // from a distance to the most that it can be in the mesh
+    float per_square; // from the square of a distance to the greatest that can tie with it
+    float per_size;
+} estimate_margins;
+
+BXW_SHARED estimate_margins estimate_margins_make(float slack, float stretch, float anisotropy) {
+    const float rounding = fmaf(slack, ESTIMATE_PER_SQUARE, 1);
+    return (estimate_margins){slack, stretch * sqrtf(rounding), rounding * anisotropy * anisotropy,
+                              ESTIMATE_PER_SIZE * slack};
+}
+
+// The greatest estimate of a face that can tie with a distance.
+BXW_SHARED lanes estimate_limit(const estimate_margins *margins, lanes distance) {
+    const lanes reach = distance * margins->stretch;
+    return lanes_fma(reach, reach, lanes_constant(ESTIMATE_FLOOR));
 }
 
 // `otherwise` stands in for a vector that is too short to have a direction.
@@ -59,7 +73,8 @@ BXW_SHARED lanes_vec estimate_direction(lanes_vec a, lanes_vec otherwise) {
     return lanes_scale(a, 1 / lanes_length(a));
 }
 
-BXW_SHARED void estimate_frames(face_frames *frames, size_t vector, lanes_triangle face) {
+BXW_SHARED void estimate_frames(face_frames *frames, const estimate_margins *margins, size_t vector,
+                                lanes_triangle face) {
     const lanes zero = lanes_constant(0);
     const lanes_vec ab = lanes_subtract(face.b, face.a);
     const lanes_vec bc = lanes_subtract(face.c, face.b);
@@ -97,10 +112,10 @@ BXW_SHARED void estimate_frames(face_frames *frames, size_t vector, lanes_triang
     // Where products may overflow, the bounds say nothing.
     const lanes pad = lanes_select(
         longest < 0x1p120F,
-        lanes_fma(longest, lanes_constant(ESTIMATE_PER_SIZE), lanes_constant(ESTIMATE_FLOOR)),
+        lanes_fma(longest, lanes_constant(margins->per_size), lanes_constant(ESTIMATE_FLOOR)),
         lanes_constant(INFINITY));
     frames->lower_pad.vectors[vector] = -pad;
-    frames->upper_pad.vectors[vector] = pad * 2.125F;
+    frames->upper_pad.vectors[vector] = pad * (2 * margins->per_square);
 }
 
 // Of squared distances. A face cannot win or tie if its `lower` is above another's `upper`. Either
@@ -109,7 +124,8 @@ typedef struct estimate {
     lanes lower, upper;
 } estimate;
 
-BXW_SHARED estimate estimate_distances(const face_frames *frames, size_t face, lanes_vec points) {
+BXW_SHARED estimate estimate_distances(const face_frames *frames, size_t face, lanes_vec points,
+                                       lanes per_square) {
 #define OWN(row) lanes_constant(frames->row.faces[face])
     const lanes_vec offset = lanes_subtract(points, frame_rows_at(&frames->apex, face));
     const lanes x = lanes_dot(offset, frame_rows_at(&frames->x, face));
@@ -125,7 +141,7 @@ BXW_SHARED estimate estimate_distances(const face_frames *frames, size_t face, l
     const lanes gap_y = lanes_fma(-share, OWN(height), y);
     const lanes lower =
         lanes_fma(gap_x, gap_x, lanes_fma(gap_y, gap_y, lanes_fma(z, z, OWN(lower_pad))));
-    return (estimate){lower, lanes_fma(lower, lanes_constant(ESTIMATE_PER_SQUARE), OWN(upper_pad))};
+    return (estimate){lower, lanes_fma(lower, per_square, OWN(upper_pad))};
 #undef OWN
 }
 

@@ -6,6 +6,7 @@
 #ifndef BOXWOOD_CPU_LANES_POINT_PACKET_H
 #define BOXWOOD_CPU_LANES_POINT_PACKET_H
 
+#include "boxwood/detail/instances.h"
 #include "cpu/lanes/estimate.h"
 
 enum {
@@ -27,6 +28,8 @@ typedef struct point_packet {
     lanes limits[PACKET_VECTORS];   // on the squares of the answers; -infinity without a query
     uint32_t valid[PACKET_VECTORS]; // a bit for each lane with a query
     const bxw_tree_data *tree;
+    const bxw_matrix *forward; // to the frame that distances are measured in, or NULL
+    estimate_margins margins;
     uint32_t round; // how often faces were tried
 
     uint32_t face_count, trial_count;
@@ -50,6 +53,12 @@ typedef struct point_pairs {
     uint32_t records[MOST_PAIRS + (2 * LANES)];
 } point_pairs;
 
+BXW_SHARED void packet_set_query(point_packet *own, size_t index, bxw_vec position,
+                                 float max_distance) {
+    memcpy(own->queries[index], &position, sizeof position);
+    own->queries[index][3] = max_distance;
+}
+
 // `vectors` has a bit for each that the face is to be tried on.
 BXW_SHARED void packet_add_face(point_packet *own, uint32_t *face_count, uint32_t *trial_count,
                                 uint32_t record, uint32_t vectors) {
@@ -60,6 +69,14 @@ BXW_SHARED void packet_add_face(point_packet *own, uint32_t *face_count, uint32_
                                         (*face_count * PACKET_VECTORS) + k);
     }
     own->faces[(*face_count)++] = record;
+}
+
+// As bxw_placed_offset.
+BXW_SHARED lanes_vec placed_offsets(const bxw_matrix *forward, lanes_vec vertex, lanes_vec point) {
+    const lanes_vec offset = lanes_subtract(vertex, point);
+    return lanes_vec_make(lanes_dot(lanes_constant_vec(forward->x), offset),
+                          lanes_dot(lanes_constant_vec(forward->y), offset),
+                          lanes_dot(lanes_constant_vec(forward->z), offset));
 }
 
 static void packet_test_pairs(point_packet *own, point_pairs *pairs, size_t count) {
@@ -74,9 +91,15 @@ static void packet_test_pairs(point_packet *own, point_pairs *pairs, size_t coun
             point_rows[lane] = own->queries[pairs->points[first + lane]];
             record_rows[lane] = &records[pairs->records[first + lane]];
         }
-        distances[first / LANES] = lanes_point_triangle(lanes_gather_vec(point_rows, 0),
-                                                        lanes_gather_triangle(record_rows))
-                                       .measure;
+        lanes_vec point = lanes_gather_vec(point_rows, 0);
+        lanes_triangle face = lanes_gather_triangle(record_rows);
+        if (own->forward) {
+            face = (lanes_triangle){placed_offsets(own->forward, face.a, point),
+                                    placed_offsets(own->forward, face.b, point),
+                                    placed_offsets(own->forward, face.c, point)};
+            point = (lanes_vec){0};
+        }
+        distances[first / LANES] = lanes_point_triangle(point, face).measure;
     }
     const uint32_t *faces = own->tree->faces;
     for (size_t pair = 0; pair < count; pair++) {
@@ -112,12 +135,13 @@ static void packet_settle(point_packet *own) {
         lane_words names;
         lane_words measures;
         lanes_split(own->ranks + (k * LANES), &names, &measures);
-        own->limits[k] = lanes_min(estimate_limit((lanes)measures), own->limits[k]);
+        own->limits[k] = lanes_min(estimate_limit(&own->margins, (lanes)measures), own->limits[k]);
     }
 }
 
 static void packet_try_faces(point_packet *own) {
     face_frames frames;
+    const lanes per_square = lanes_constant(own->margins.per_square);
     const bxw_record *records = own->tree->records;
     memset(own->faces + own->face_count, 0, sizeof(lanes));
     for (size_t first = 0; first < own->face_count; first += LANES) {
@@ -125,13 +149,13 @@ static void packet_try_faces(point_packet *own) {
         EACH_LANE(lane) {
             rows[lane] = &records[own->faces[first + lane]];
         }
-        estimate_frames(&frames, first / LANES, lanes_gather_triangle(rows));
+        estimate_frames(&frames, &own->margins, first / LANES, lanes_gather_triangle(rows));
     }
     size_t count = own->close_count;
     for (size_t trial = 0, end = own->trial_count; trial < end; trial++) {
         const size_t face = own->trials[trial] / PACKET_VECTORS;
         const size_t k = own->trials[trial] % PACKET_VECTORS;
-        const estimate found = estimate_distances(&frames, face, own->points[k]);
+        const estimate found = estimate_distances(&frames, face, own->points[k], per_square);
         const lanes limit = own->limits[k];
         own->limits[k] = lanes_min(found.upper, limit);
         own->close_squares[count] = found.lower;

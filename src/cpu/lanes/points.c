@@ -1,226 +1,13 @@
-// Closest points for packets of neighbouring points, each of which takes one walk.
-//
-// A packet is eight vectors of points. The walk knows which of them reach each child, and the
-// others do no work below it.
+// Closest points in packets of neighbours, for a mesh or for a scene of meshes.
 #include "query/points.h"
-#include "cpu/lanes/point_packet.h"
-#include "cpu/lanes/slots.h"
+#include "cpu/lanes/point_walk.h"
 #include "cpu/lanes/tasks.h"
 
-_Static_assert(FRAMED_FACES >= BXW_WIDE_SLOTS * BXW_WIDE_LEAF_SIZE, "a node must fit");
+// Estimates say little about a mesh that is stretched more unevenly.
+#define MOST_ANISOTROPY 16.0F
 
-// For each slot, the vectors that reach it: four bits as in `present`, and four more 32 places up.
-typedef uint64_t reach;
-
-// A node on the way down.
-typedef struct level {
-    eight order;
-    bxw_wide_links links;
-    reach left;     // for each slot, the vectors that are still to visit it
-    uint32_t round; // the packet's, when `left` was last held against its limits
-} level;
-
-// Of the distances to a node's children. Only so many levels keep them, which spares the stack.
-typedef lanes child_squares[PACKET_VECTORS][BXW_WIDE_SLOTS];
-enum { KEPT_LEVELS = 11 };
-
-// All four bits of each slot that has any.
-BXW_SHARED uint32_t reach_slots(reach all) {
-    uint32_t bits = (uint32_t)(all | all >> 32);
-    bits |= bits >> 2;
-    return ((bits | bits >> 1) & 0x11111111U) * 15;
-}
-
-BXW_SHARED reach reach_of_slots(uint32_t slots) {
-    return (reach)slots << 32 | slots;
-}
-
-// A bit for each vector.
-BXW_SHARED uint32_t reach_vectors(reach all, uint32_t slot) {
-    all = all >> (4 * slot) & reach_of_slots(15);
-    return (uint8_t)(all | all >> 28);
-}
-
-// Those that reach any slot.
-BXW_SHARED uint32_t reach_any(reach all) {
-    all |= all >> 16;
-    all |= all >> 8;
-    return reach_vectors(all | all >> 4, 0);
-}
-
-// Of one vector, whose lanes have the lowest bit of each slot that they reach.
-BXW_SHARED reach reach_of_vector(lane_words slots, uint32_t k) {
-    return (reach)lanes_union(slots) << ((k & 3U) + (8 * (k & 4U)));
-}
-
-BXW_SHARED level open_node(const point_packet *own, eight centre, const bxw_wide8_node *node,
-                           uint32_t vectors, child_squares squares) {
-    const eight cell = slots_grid_cell(node);
-    // As in bxw_children_load, whose padding by the distance is in the limits.
-    const eight pad = SLOTS_AXIS(slots_greatest_axis(cell), 0) * (BXW_PAD_PER_SIZE * 256);
-    centre -= slots_grid_origin(node);
-    float planes[3][2][BXW_WIDE_SLOTS];
-    eight order = slots_of(0);
-    BXW_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        const eight unit = slots_of(cell[axis]);
-        const eight margin = slots_fma(unit, slots_of(BXW_BYTE_PAD), pad);
-        const eight lower = slots_fma(slots_of_bytes(node->planes[axis][0]), unit, -margin);
-        const eight upper = slots_fma(slots_of_bytes(node->planes[axis][1]), unit, margin);
-        memcpy(planes[axis][0], &lower, sizeof lower);
-        memcpy(planes[axis][1], &upper, sizeof upper);
-        // As in bxw_nearest_lead_of.
-        const eight before = lower - centre[axis];
-        const eight after = centre[axis] - upper;
-        const eight gap = slots_max(slots_max(before, after), slots_of(0));
-        order = slots_fma(gap, gap, slots_fma(before - after, (before - after) / 128, order));
-    }
-    reach left = 0;
-    EACH_BIT(k, vectors) {
-        // A broadcast from memory is cheaper than the spills of keeping them all in registers.
-        __asm__("" : "+m"(planes));
-        const lanes_vec point =
-            lanes_subtract(own->points[k], lanes_constant_vec(node->grid.origin));
-        const lanes limit = own->limits[k];
-        lane_words slots = {0};
-        EACH_SLOT(slot) {
-            const lanes_vec lower = lanes_constant_vec(
-                bxw_vec_make(planes[0][0][slot], planes[1][0][slot], planes[2][0][slot]));
-            const lanes_vec upper = lanes_constant_vec(
-                bxw_vec_make(planes[0][1][slot], planes[1][1][slot], planes[2][1][slot]));
-            const lanes_vec gap =
-                lanes_subtract(point, lanes_least(lanes_greatest(point, lower), upper));
-            squares[k][slot] = lanes_dot(gap, gap);
-            slots = lanes_mark_at_most(slots, 1U << (4 * slot), squares[k][slot], limit);
-        }
-        left |= reach_of_vector(slots, k);
-    }
-    return (level){order, node->links, left & reach_of_slots(reach_slots(slots_present(node))),
-                   own->round};
-}
-
-// Those of `left` that are still within the limits.
-BXW_SHARED reach still_reached(const point_packet *own, reach left, child_squares squares) {
-    reach all = 0;
-    EACH_BIT(k, reach_any(left)) {
-        lane_words slots = {0};
-        EACH_SLOT(slot) {
-            slots = lanes_mark_at_most(slots, 1U << (4 * slot), squares[k][slot], own->limits[k]);
-        }
-        all |= reach_of_vector(slots, k);
-    }
-    return left & all;
-}
-
-// Takes all the leaves that are left, as one by one they would each cost a wrong branch.
-BXW_SHARED void take_leaves(point_packet *own, level *top) {
-    const bxw_wide_links links = top->links;
-    const uint32_t records = links.present & ~BXW_INNER_BITS;
-    const reach left = top->left;
-    const uint32_t reached = records & reach_slots(left);
-    if (own->face_count + bxw_count_bits(reached) > FRAMED_FACES) {
-        packet_try_faces(own);
-    }
-    uint32_t face_count = own->face_count;
-    uint32_t trial_count = own->trial_count;
-    EACH_BIT(bit, reached) {
-        packet_add_face(own, &face_count, &trial_count,
-                        links.first_record + bxw_count_bits(records & bxw_bits_below(bit)),
-                        reach_vectors(left, bit / 4));
-    }
-    own->face_count = face_count;
-    own->trial_count = trial_count;
-    top->left = left & ~reach_of_slots(reach_slots(records));
-    if (face_count >= LANES || !own->round) {
-        packet_try_faces(own);
-    }
-}
-
-// Children are visited in the order of their distances from `centre`.
-__attribute__((noinline)) static void walk(point_packet *own, bxw_vec centre) {
-    const bxw_wide8_node *nodes = own->tree->nodes;
-    const eight middle = slots_twice(&(bxw_corner){centre, 0});
-    level levels[BXW_WIDE_MAX_DEPTH + 2];
-    child_squares squares[KEPT_LEVELS + 1];
-    // The root is the one child of a level above it.
-    levels[0] = (level){.links.present = 8, .left = reach_of_slots(15), .round = own->round};
-    for (size_t depth = 0;;) {
-        while (!levels[depth].left) {
-            if (!depth--) {
-                return;
-            }
-        }
-        level *top = &levels[depth];
-        if (top->round != own->round && depth <= KEPT_LEVELS) {
-            top->left = still_reached(own, top->left, squares[depth - 1]);
-            top->round = own->round;
-            continue;
-        }
-        const uint32_t slot = slots_least(top->order, (uint32_t)(top->left | top->left >> 32));
-        const bxw_link link = bxw_wide_link(top->links, slot);
-        if (link.count) {
-            take_leaves(own, top);
-            continue;
-        }
-        const uint32_t vectors = reach_vectors(top->left, slot);
-        top->left &= ~reach_of_slots(bxw_slot_bits(slot));
-        top[1] = open_node(own, middle, &nodes[link.first], vectors,
-                           squares[bxw_umin(depth++, KEPT_LEVELS)]);
-    }
-}
-
-// The last packet ended near this one, so two of its winners give limits from the start.
-BXW_SHARED void seed(point_packet *own, const uint32_t hints[2]) {
-    own->face_count = own->trial_count = own->close_count = own->round = 0;
-    for (int k = 0; k < 2; k++) {
-        if (hints[k] != BXW_NONE) {
-            packet_add_face(own, &own->face_count, &own->trial_count, hints[k],
-                            (1U << PACKET_VECTORS) - 1);
-        }
-    }
-    if (own->face_count) {
-        packet_try_faces(own);
-    }
-    own->close_count = 0; // the walk meets them again
-}
-
-// Turns the queries into vectors, and returns the centre of the valid ones.
-BXW_SHARED bxw_vec spread_queries(point_packet *own) {
-    const lanes_vec zero = lanes_constant_vec(bxw_vec_make(0, 0, 0));
-    lanes_vec lower = lanes_constant_vec(bxw_box_empty().lower);
-    lanes_vec upper = lanes_constant_vec(bxw_box_empty().upper);
-    for (size_t k = 0; k < PACKET_VECTORS; k++) {
-        const void *rows[LANES];
-        EACH_LANE(lane) {
-            rows[lane] = own->queries[(k * LANES) + lane];
-        }
-        lanes columns[4];
-        lanes_gather(rows, 0, columns);
-        const lanes_vec point = {columns[0], columns[1], columns[2]};
-        const lane_ints valid = lanes_in_range(point) & (columns[3] >= 0);
-        own->valid[k] = lanes_bits(valid);
-        own->points[k] = lanes_choose(valid, point, zero);
-        own->limits[k] = lanes_select(valid, estimate_limit(columns[3]), lanes_constant(-INFINITY));
-        lower = lanes_choose(valid, lanes_least(point, lower), lower);
-        upper = lanes_choose(valid, lanes_greatest(point, upper), upper);
-    }
-    return bxw_box_centre(
-        bxw_box_make(bxw_vec_make(lanes_least_lane(lower.x), lanes_least_lane(lower.y),
-                                  lanes_least_lane(lower.z)),
-                     bxw_vec_make(lanes_greatest_lane(upper.x), lanes_greatest_lane(upper.y),
-                                  lanes_greatest_lane(upper.z))));
-}
-
-BXW_SHARED void read_queries(point_packet *own, const bxw_point_job *job, uint32_t first,
-                             uint32_t count) {
-    for (uint32_t index = 0; index < PACKET_POINTS; index++) {
-        const point_query query =
-            index < count ? points_query(job, first + index) : (point_query){.max_distance = -1};
-        memcpy(own->queries[index], &query.position, sizeof query.position);
-        own->queries[index][3] = query.max_distance;
-        own->ranks[index] = (uint64_t)bxw_float_bits(fabsf(query.max_distance)) << 32 | BXW_NONE;
-        own->winners[index] = BXW_NONE;
-    }
+BXW_SHARED uint32_t row_of(const bxw_point_job *job, uint32_t turn) {
+    return job->order ? job->order[turn] : turn;
 }
 
 // Rows in order are far apart in the caller's arrays.
@@ -234,28 +21,152 @@ BXW_SHARED void prefetch_rows(const bxw_point_job *job, uint32_t first, uint32_t
     }
 }
 
+// Reads up to a packet of the queries before `end`, and returns their count.
+BXW_SHARED uint32_t read_queries(point_packet *own, const bxw_point_job *job, uint32_t first,
+                                 uint32_t end) {
+    const uint32_t count = bxw_umin(PACKET_POINTS, end - first);
+    for (uint32_t index = 0; index < PACKET_POINTS; index++) {
+        const point_query query =
+            index < count ? points_query(job, first + index) : (point_query){.max_distance = -1};
+        packet_set_query(own, index, query.position, query.max_distance);
+    }
+    prefetch_rows(job, first + count, bxw_umin(first + count + PACKET_POINTS, job->batch.count));
+    return count;
+}
+
+// The point whose winner is a hint for the next packet.
+BXW_SHARED size_t hint_point(size_t hint) {
+    return PACKET_POINTS - 1 - (hint * LANES);
+}
+
 void CPU_NAME(search_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
     // In a copy, the compiler knows that no store changes the arrays' descriptions.
     const bxw_point_job job = *(const bxw_point_job *)argument;
     point_packet own;
     own.tree = &((const bxw_point_job *)argument)->batch.tree;
-    uint32_t hints[2] = {BXW_NONE, BXW_NONE};
-    for (uint32_t next; first < end; first = next) {
-        next = bxw_umin(first + PACKET_POINTS, end);
-        read_queries(&own, &job, first, next - first);
-        prefetch_rows(&job, next, bxw_umin(next + PACKET_POINTS, job.batch.count));
-        const bxw_vec centre = spread_queries(&own);
-        seed(&own, hints);
-        walk(&own, centre);
-        packet_try_faces(&own);
-        packet_settle(&own);
-        for (uint32_t index = 0; index < next - first; index++) {
-            const bxw_winner winner = {bxw_bits_float((uint32_t)(own.ranks[index] >> 32)),
-                                       own.winners[index]};
-            batch_store_winner(BXW_LAYOUT_WIDE8, &job.batch,
-                               job.order ? job.order[first + index] : first + index, winner);
+    own.forward = NULL;
+    own.margins = estimate_margins_make(1, 1, 1);
+    uint32_t hints[PACKET_HINTS] = {BXW_NONE, BXW_NONE};
+    for (; first < end; first += PACKET_POINTS) {
+        const uint32_t count = read_queries(&own, &job, first, end);
+        packet_search(&own, bxw_root_start(), hints);
+        for (uint32_t index = 0; index < count; index++) {
+            batch_store_winner(BXW_LAYOUT_WIDE8, &job.batch, row_of(&job, first + index),
+                               packet_winner(&own, index));
         }
-        hints[0] = own.winners[PACKET_POINTS - 1];
-        hints[1] = own.winners[PACKET_POINTS - 1 - LANES];
+        for (size_t k = 0; k < PACKET_HINTS; k++) {
+            hints[k] = own.winners[hint_point(k)];
+        }
+    }
+}
+
+// A packet in the scene's frame. The measure of an invalid query is negative.
+typedef struct scene_packet {
+    bxw_vec positions[PACKET_POINTS];
+    bxw_trail best[PACKET_POINTS];
+    bxw_trail hints[PACKET_HINTS];
+    float bound; // the greatest measure
+} scene_packet;
+
+// Searches the mesh that the walk has handed out. False if packets cannot.
+static bool search_instance(point_packet *own, scene_packet *all, bxw_scene_walk *scene) {
+    const bxw_instance *instance = &scene->frames[0].tree->instances[scene->trail.path[0]];
+    const bxw_placement at = bxw_closest_placement(scene);
+    bool suits = instance->anisotropy <= MOST_ANISOTROPY;
+    for (size_t index = 0; index < PACKET_POINTS; index++) {
+        bxw_placement point = bxw_unplaced(all->positions[index], bxw_vec_make(0, 0, 0));
+        bxw_placement_enter(&point, instance);
+        packet_set_query(own, index, point.position, all->best[index].measure);
+        suits &= bxw_in_range(point.position) || all->best[index].measure < 0;
+    }
+    if (!suits) {
+        return false;
+    }
+    uint32_t hints[PACKET_HINTS];
+    for (size_t k = 0; k < PACKET_HINTS; k++) {
+        const bxw_trail *hint = &all->hints[k];
+        hints[k] = hint->path[0] == scene->trail.path[0] ? hint->record : BXW_NONE;
+    }
+    own->tree = scene->trail.mesh;
+    own->forward = &at.forward;
+    own->margins =
+        estimate_margins_make(bxw_closest_slack(scene), at.stretch, instance->anisotropy);
+    packet_search(own, bxw_scene_mesh_start(BXW_WIDE8_TRIANGLES, scene), hints);
+    own->forward = NULL;
+    all->bound = 0;
+    for (size_t index = 0; index < PACKET_POINTS; index++) {
+        const bxw_winner winner = packet_winner(own, index);
+        if (winner.measure <= FLT_MAX) {
+            bxw_scene_offer(scene, &all->best[index], winner);
+        }
+        all->bound = bxw_max(all->best[index].measure, all->bound);
+    }
+    return true;
+}
+
+// One point walks the scene for the packet, from its centre and as much further as its radius.
+static bool search_scene(point_packet *own, scene_packet *all, const bxw_tree_data *tree,
+                         bxw_selection selection) {
+    bxw_box box = bxw_box_empty();
+    all->bound = 0;
+    for (size_t index = 0; index < PACKET_POINTS; index++) {
+        const float *query = own->queries[index];
+        const bxw_vec position = bxw_vec_make(query[0], query[1], query[2]);
+        const bool valid = bxw_nearest_is_valid(position, query[3]);
+        all->positions[index] = position;
+        all->best[index] = bxw_no_trail();
+        all->best[index].measure = valid ? fabsf(query[3]) : -1;
+        all->bound = bxw_max(all->best[index].measure, all->bound);
+        box = valid ? bxw_box_extend(box, position) : box;
+    }
+    const bxw_vec centre = bxw_box_centre(box);
+    const bxw_vec corner =
+        bxw_greatest(bxw_subtract(box.upper, centre), bxw_subtract(centre, box.lower));
+    const float radius = bxw_dot(bxw_normalise(corner), corner);
+    bxw_scene_walk scene;
+    bxw_scene_start(&scene, tree, centre, bxw_vec_make(0, 0, 0), selection, !bxw_box_is_empty(box));
+    while (bxw_closest_advance(&scene, (all->bound + radius) * (1 + 0x1p-10F))) {
+        if (!search_instance(own, all, &scene)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Whether some queries all have one selection.
+BXW_SHARED bool select_alike(const bxw_point_job *job, uint32_t first, uint32_t count,
+                             bxw_selection *shared) {
+    *shared = batch_selection(&job->batch, row_of(job, first));
+    for (uint32_t turn = first + 1; turn < first + count; turn++) {
+        const bxw_selection own = batch_selection(&job->batch, row_of(job, turn));
+        if (own.mask != shared->mask || own.world != shared->world ||
+            own.ignore_group != shared->ignore_group) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void CPU_NAME(search_scene_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_point_job *job = argument;
+    point_packet own;
+    scene_packet all;
+    for (size_t k = 0; k < PACKET_HINTS; k++) {
+        all.hints[k] = bxw_no_trail();
+    }
+    for (; first < end; first += PACKET_POINTS) {
+        const uint32_t count = read_queries(&own, job, first, end);
+        bxw_selection selection;
+        if (!select_alike(job, first, count, &selection) ||
+            !search_scene(&own, &all, job->batch.data, selection)) {
+            CPU_NAME(search_singly)(job, first, first + count);
+            continue;
+        }
+        for (uint32_t index = 0; index < count; index++) {
+            batch_store_trail(&job->batch, row_of(job, first + index), &all.best[index]);
+        }
+        for (size_t k = 0; k < PACKET_HINTS; k++) {
+            all.hints[k] = all.best[hint_point(k)];
+        }
     }
 }
