@@ -57,6 +57,12 @@ BXW_SHARED search_half search_half_of(const bxw_tree_data *mesh, uint32_t record
     return half;
 }
 
+// For an overlap with one wide8 mesh, whose items have no distance.
+BXW_SHARED void search_put_face(list_sink *sink, const bxw_tree_data *tree, uint32_t record) {
+    const list_item item = {{tree->faces[record], 0, 0, 0, 0, 0, 0, 0}};
+    list_put(sink, &item);
+}
+
 // Gives a query in a world without distances its one item, which is all ones but for a NaN.
 BXW_SHARED bool search_is_undefined(const bxw_search_job *job, uint32_t row, list_sink *sink) {
     if (bxw_first_uneven(&job->batch.tree, batch_selection(&job->batch, row).world) == BXW_NONE) {

@@ -93,7 +93,7 @@ BXW_SHARED bool near_holds_corner(const near_query *query, bxw_triangle triangle
 
 // As near_try. `in_double` is a constant.
 BXW_SHARED void near_try_bare(bool in_double, const bxw_search_job *job, near_query *query,
-                              float margin, list_sink *sink, uint32_t index) {
+                              list_sink *sink, uint32_t index) {
     const bxw_tree_data *tree = &job->batch.tree;
     const bxw_record record = bxw_tree_record(BXW_LAYOUT_WIDE8, tree, index);
     const bxw_triangle triangle = bxw_record_triangle(&record);
@@ -105,12 +105,9 @@ BXW_SHARED void near_try_bare(bool in_double, const bxw_search_job *job, near_qu
         }
         item = item_of_float(distance, tree->faces[index]);
     } else {
-        double distance = 0;
-        if (job->measure_words || !near_holds_corner(query, triangle, margin)) {
-            distance = bxw_point_triangle64(bxw_array_vec64(&job->positions, query->row),
-                                            batch_record64(&tree->mesh, record).corners)
-                           .measure;
-        }
+        const double distance = bxw_point_triangle64(bxw_array_vec64(&job->positions, query->row),
+                                                     batch_record64(&tree->mesh, record).corners)
+                                    .measure;
         if (!(distance <= query->limit)) {
             return;
         }
@@ -138,12 +135,17 @@ BXW_SHARED void near_search_bare(bool in_double, const bxw_search_job *job, uint
                 const uint32_t index = bxw_faces_take(&walk.faces);
                 const bxw_triangle triangle = bxw_tree_triangle(BXW_LAYOUT_WIDE8, tree, index);
                 waiting[count] = index;
-                count += !isnan(triangle.a.x) &&
-                         bxw_nearest_screen(triangle, query.position, query.bound + margin, 1);
+                if (in_double && !job->measure_words &&
+                    near_holds_corner(&query, triangle, margin)) {
+                    search_put_face(&sink, tree, index);
+                } else {
+                    count += !isnan(triangle.a.x) &&
+                             bxw_nearest_screen(triangle, query.position, query.bound + margin, 1);
+                }
             }
         }
         for (uint32_t k = 0; k < count; k++) {
-            near_try_bare(in_double, job, &query, margin, &sink, waiting[k]);
+            near_try_bare(in_double, job, &query, &sink, waiting[k]);
         }
     }
     list_close(&job->list, query.row, &sink);
