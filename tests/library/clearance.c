@@ -210,6 +210,37 @@ TEST(solids_overlap_if_any_part_is_inside) {
     }
 }
 
+// More specks in a row than a warp has lanes, and a ball with so many holes that it has clusters.
+TEST(one_of_many_parts_is_found_inside_an_open_mesh) {
+    enum { SPECKS = 70, POSES = 2 * SPECKS };
+    mesh row = mesh_with_room(SPECKS);
+    for (int k = 0; k < SPECKS; k++) {
+        add_triangle(&row, speck(xyz(8 * k, 0, 0)));
+    }
+    const mesh ball = sphere(2000);
+    mesh sieve = mesh_with_room(ball.face_count);
+    for (int k = 0; k < ball.face_count; k++) {
+        if (k % 7) {
+            add_triangle(&sieve, mesh_triangle(&ball, k));
+        }
+    }
+    pose poses[POSES], inverses[POSES];
+    for (int i = 0; i < POSES; i++) {
+        poses[i] = pose_at(xyz(-4 * i, 0.25, 0));
+        inverses[i] = invert(poses[i]);
+    }
+    const bxw_tree *parts = build(&row), *whole = build(&sieve);
+    const verdict *found =
+        ask_verdicts(suite.context, encounter_of(parts, whole, poses, POSES, PLAIN), 0, PLAIN);
+    const verdict *swapped =
+        ask_verdicts(suite.context, encounter_of(whole, parts, inverses, POSES, PLAIN), 0, PLAIN);
+    for (int i = 0; i < POSES; i++) {
+        assert_exactly(found[i].surfaces, 0);
+        assert_exactly(found[i].solids, i % 2 == 0);
+        assert_exactly(swapped[i].solids, i % 2 == 0);
+    }
+}
+
 // Two faces start joined at a corner. Then the later one moves inside, as a part of its own.
 TEST(parts_follow_a_refit) {
     const mesh large = cube_at(4, ZERO);

@@ -8,8 +8,8 @@
 enum {
     CPU_QUEUE = 1 << 14,
     GPU_QUEUE = 1 << 20,
-    CPU_NESTED_ITEMS = 1 << 8,
-    GPU_NESTED_ITEMS = 1 << 16
+    CPU_NESTED_GROUPS = 1 << 5,
+    GPU_NESTED_GROUPS = 1 << 15
 };
 
 typedef struct pose_query {
@@ -51,7 +51,10 @@ static bool search_solids(bxw_call *call, const pose_query *asked) {
     for (job.side = 0; going && job.side < 2; job.side++) {
         job.holder = bxw_tree_view_of(asked->trees[job.side ^ 1U]).data;
         job.parts = bxw_parts_of(call, asked->trees[job.side], job.wanted);
-        job.item_count = bxw_umax(poses, on_cpu(call) ? CPU_NESTED_ITEMS : GPU_NESTED_ITEMS);
+        const uint64_t faces = job.search.sides[job.side].count;
+        job.item_count =
+            NESTED_GROUP * at_most(poses * (1 + (faces / NESTED_GROUP)),
+                                   on_cpu(call) ? CPU_NESTED_GROUPS : GPU_NESTED_GROUPS);
         going = job.parts && BXW_RUN(call, nested, &job, job.item_count);
         bxw_call_rewind(call, mark);
     }

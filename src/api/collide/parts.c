@@ -1,18 +1,22 @@
 #include "api/collide/parts.h"
 
 #include "api/collide/operands.h"
+#include "api/scan.h"
 #include "api/solid.h"
 
 static const uint32_t *find_parts(bxw_call *call, const bxw_tree *tree, const uint32_t *wanted) {
     bxw_corner_job job = {.mesh = bxw_operand_of(tree), .match = MATCH_POSITION, .wanted = wanted};
     const size_t bytes = job.mesh.count * sizeof(uint32_t);
-    job.parts = bxw_scratch(call, BXW_MEMORY_DEVICE, bytes + sizeof(uint32_t));
+    uint32_t *parts = bxw_scratch(call, BXW_MEMORY_DEVICE, bytes + sizeof(uint32_t));
     job.parents = bxw_scratch(call, BXW_MEMORY_DEVICE, bytes);
-    const bool found = bxw_clear(call, job.parts, 0, sizeof(uint32_t)) &&
-                       bxw_clear(call, job.parents, 0xff, bytes) && bxw_corners_match(call, &job) &&
-                       BXW_RUN(call, corners_join, &job, job.mesh.count) &&
-                       BXW_RUN(call, corners_list, &job, job.mesh.count);
-    return found ? job.parts : NULL;
+    job.ranks = bxw_scratch(call, BXW_MEMORY_DEVICE, (job.mesh.count + 1) * sizeof(int64_t));
+    const bool ranked =
+        bxw_clear(call, parts, 0, sizeof(uint32_t)) && bxw_clear(call, job.parents, 0xff, bytes) &&
+        bxw_corners_match(call, &job) && BXW_RUN(call, corners_join, &job, job.mesh.count) &&
+        BXW_RUN(call, corners_list, &job, job.mesh.count) &&
+        bxw_scan(call, bxw_array_packed(job.ranks, BXW_INT64, 1), job.mesh.count, NULL);
+    job.parts = parts;
+    return ranked && BXW_RUN(call, corners_list, &job, job.mesh.count) ? parts : NULL;
 }
 
 // Waits, so that any stream may use them.

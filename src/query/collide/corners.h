@@ -25,7 +25,8 @@ typedef struct bxw_corner_job {
     uint8_t *owned; // for each place, a bit for each corner
 
     uint32_t *parents; // for each face: a lower one of its part, or BXW_NONE
-    uint32_t *parts;   // their count, and then the record of each one's lowest face, in any order
+    int64_t *ranks;    // for each place and one more: the parts before it
+    uint32_t *parts;   // their count, and then the record of each one's lowest face, rising
 } bxw_corner_job;
 
 // Stores `value` if the word is `expected`. Returns what it held.
@@ -145,10 +146,15 @@ BXW_SHARED void corners_join_step(const bxw_corner_job *job, uint32_t place) {
     }
 }
 
+// Runs first without `parts` to mark each part's place, and again once the marks are summed.
 BXW_SHARED void corners_list_step(const bxw_corner_job *job, uint32_t place) {
     const unsigned long long first = corners_of(job, place);
-    if (first != NO_PAIR && job->parents[first >> 32] == BXW_NONE) {
-        job->parts[1 + atomic_add(job->parts, 1)] = job->mesh.first_record + place;
+    const bool leads = first != NO_PAIR && job->parents[first >> 32] == BXW_NONE;
+    if (!job->parts) {
+        job->ranks[place] = leads;
+    } else if (leads) {
+        job->parts[1 + job->ranks[place]] = job->mesh.first_record + place;
+        atomic_add(job->parts, 1);
     }
 }
 

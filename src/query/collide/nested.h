@@ -6,6 +6,10 @@
 #include "query/collide/clearance.h"
 #include "query/solid/winding.h"
 
+// Parts come in the order of the leaves, so this many in a row lie close together, and a GPU's warp
+// walks an open mesh's clusters once for them all. The count of items is a multiple of it.
+enum { NESTED_GROUP = 32 };
+
 typedef struct bxw_nested_job {
     bxw_clearance_job search;
     uint32_t *wanted;            // not 0 if some pose is undecided
@@ -25,24 +29,32 @@ BXW_SHARED void nested_gate_step(const bxw_nested_job *job, uint32_t pose) {
     }
 }
 
+// In the frame of the holder.
+BXW_SHARED bxw_vec nested_vertex(const bxw_nested_job *job, uint32_t index, uint32_t part) {
+    const operand *sides = job->search.sides;
+    const bxw_pose pose = clearance_pose(&job->search, index);
+    const bxw_vec64 vertex = operand_primitive(&sides[job->side], job->parts[1 + part]).corners.a;
+    const bxw_vec64 point =
+        job->side ? bxw_apply64(bxw_invert64(pose.matrix), bxw_subtract64(vertex, pose.translation))
+                  : pose_move(&pose, vertex);
+    return bxw_narrow(bxw_subtract64(point, operand_origin(&sides[job->side ^ 1U])));
+}
+
+// Every pose has its first parts tried before any has its next, since one that is inside ends it.
 BXW_SHARED void nested_step(const bxw_nested_job *job, uint32_t item) {
-    const bxw_clearance_job *search = &job->search;
-    const uint64_t total = (uint64_t)search->pose_count * job->parts[0];
-    for (uint64_t turn = item; turn < total; turn += job->item_count) {
-        const uint32_t index = (uint32_t)(turn % search->pose_count);
-        pose_state *state = &search->states[index];
-        if (!nested_is_open(state)) {
-            continue;
-        }
-        const bxw_pose pose = clearance_pose(search, index);
-        const bxw_vec64 vertex = operand_primitive(&search->sides[job->side],
-                                                   job->parts[1 + (turn / search->pose_count)])
-                                     .corners.a;
-        const bxw_vec64 point = job->side ? bxw_apply64(bxw_invert64(pose.matrix),
-                                                        bxw_subtract64(vertex, pose.translation))
-                                          : pose_move(&pose, vertex);
-        const bxw_vec64 origin = operand_origin(&search->sides[job->side ^ 1U]);
-        if (winding_holds(job->holder, bxw_narrow(bxw_subtract64(point, origin)))) {
+    const uint32_t poses = job->search.pose_count;
+    const uint32_t parts = job->parts[0];
+    const bool together = parts >= NESTED_GROUP / 2;
+    const uint32_t width = together ? NESTED_GROUP : 1;
+    const uint64_t groups = (uint64_t)poses * ((parts + width - 1) / width);
+    for (uint64_t group = item / width; group < groups; group += job->item_count / width) {
+        const uint32_t index = (uint32_t)(group % poses);
+        const uint32_t part = ((uint32_t)(group / poses) * width) + (item % width);
+        pose_state *state = &job->search.states[index];
+        const bxw_vec point = part < parts && nested_is_open(state)
+                                  ? nested_vertex(job, index, part)
+                                  : bxw_vec_make(NAN, NAN, NAN);
+        if (winding_holds(job->holder, point, together)) {
             atomic_add(&state->nested, 1);
         }
     }

@@ -184,10 +184,9 @@ BXW_SHARED float winding_in_mesh(bxw_layout layout, const bxw_tree_data *mesh, b
 }
 
 // Whether a point is inside a mesh of any layout and shapes.
-BXW_SHARED bool winding_holds(const bxw_tree_data *mesh, bxw_vec point) {
-    return bxw_in_range(point) &&
-           winding_is_inside(winding_in_mesh(mesh->layout, mesh, point, mesh->shell->has_solids,
-                                             WINDING_SIDE, false, true));
+BXW_SHARED bool winding_holds(const bxw_tree_data *mesh, bxw_vec point, bool together) {
+    return winding_is_inside(winding_in_mesh(mesh->layout, mesh, point, mesh->shell->has_solids,
+                                             WINDING_SIDE, together, bxw_in_range(point)));
 }
 
 #endif
