@@ -36,7 +36,7 @@ def shapes(bar: Bar, y: int) -> Iterator[str]:
     yield f'<rect class="{kind}" x="{left}" y="{y - 7}" width="{right - left}" height="14"/>'
     yield f'<line class="mark" x1="{mark}" x2="{mark}" y1="{y - 9}" y2="{y + 9}"/>'
     yield "".join(f'<circle cx="{place(ratio)}" cy="{y}" r="2.5"/>' for ratio in bar.ratios)
-    yield text(WIDTH - 12, y + 4, f"{mean:.1f}x")
+    yield text(WIDTH - 12, y + 4, f"{mean:.2f}x")
 
 
 def draw(title: str, bars: Sequence[Bar]) -> str:

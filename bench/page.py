@@ -63,7 +63,7 @@ def figure(value: float) -> str:
 
 
 def speed(ratio: float, least: float = 1) -> str:
-    text = f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.0f}x"
+    text = f"{figure(ratio)}x" if ratio >= 0.995 else f"{ratio:.2f}x"
     return text if ratio >= least else f"**{text}**"
 
 
@@ -71,9 +71,13 @@ def entry(ms: float, peer_ms: float | None = None) -> str:
     return figure(ms) + (f" ({speed(peer_ms / ms)})" if peer_ms else "") if ms else ""
 
 
+def read(name: str) -> list[Row]:
+    return results.read_rows(RESULTS / f"{name}.tsv")
+
+
 def latest(name: str, wanted: Callable[[Row], bool] = bool) -> tuple[str, list[Row]]:
     """The device that has a file's last wanted row, and its wanted rows."""
-    rows = [row for row in results.read_rows(RESULTS / f"{name}.tsv") if wanted(row)]
+    rows = [row for row in read(name) if wanted(row)]
     if not rows:
         raise NotTimedError
     device = rows[-1]["device"]
@@ -123,23 +127,31 @@ def changed() -> str:
     )
 
 
-def targets() -> str:
-    device, cells = gpu_cells(MAIN)
-    _, (*_, machine) = latest("machine-cuda")
-    sizes = {row["scene"]: row for row in latest("memory-cuda", is_default)[1]}
+def floors(cells: Sequence[Cell]) -> dict[Cell, float]:
+    """In milliseconds, for the cells whose GPU and scene have been measured."""
+    machines = {results.short_name(row["device"]): row for row in read("machine-cuda")}
+    sizes = {row["scene"]: row for row in read("memory-cuda") if is_default(row)}
 
     def floor_ms(cell: Cell) -> float:
+        machine = machines[cell.device]
         _, meshes, trees, batch = WORKLOADS[cell.workload]
         faces, vertices, tree = (float(sizes[cell.scene][k]) for k in ("faces", "vertices", "tree"))
         moved = meshes * 12 * (faces + vertices) + trees * tree * faces + batch
         return max(1e-3 * float(machine["launch_us"]), 1e-6 * moved / float(machine["memory"]))
 
+    return {c: floor_ms(c) for c in cells if c.device in machines and c.scene in sizes}
+
+
+def targets() -> str:
+    device, cells = gpu_cells(MAIN)
+    least = floors(cells)
     lines = []
     for workload, (target, *_) in WORKLOADS.items():
-        own = ratios(cells, workload)
-        above = [cell.ms / floor_ms(cell) for cell in cells if cell.workload == workload]
-        spans = [speed(min(own)), speed(max(own)), f"{min(above):.0f} to {max(above):.0f}"]
-        lines.append([f"`{workload}`", f"{target}x", speed(geometric_mean(own), target), *spans])
+        if own := ratios(cells, workload):
+            above = [cell.ms / ms for cell, ms in least.items() if cell.workload == workload]
+            span = f"{min(above):.0f} to {max(above):.0f}" if above else ""
+            speeds = speed(geometric_mean(own), target), speed(min(own)), speed(max(own))
+            lines.append([f"`{workload}`", f"{target}x", *speeds, span])
     header = ["workload", "target", "mean", "worst scene", "best scene", "times its floor"]
     return markdown(f"On an {device}:", header, lines)
 
@@ -160,11 +172,11 @@ def machine() -> str:
     return study("GPU", "Rates are in GB/s:", "device", columns, [{**rows[-1], "device": device}])
 
 
-def memory() -> str:
-    _, rows = latest("memory-cuda", is_default)
+def memory(name: str) -> str:
+    _, rows = latest(name, is_default)
     columns = {"tree": "tree", "distances": "for distances", "signs": "for signs", "peak": "peak"}
     shown = ([row["scene"], *(f"{float(row[column]):.1f}" for column in columns)] for row in rows)
-    return markdown("Bytes a triangle, at the defaults:", ["scene", *columns.values()], shown)
+    return markdown("Bytes a triangle in the default tree:", ["scene", *columns.values()], shown)
 
 
 def count_of(row: Row) -> str:
@@ -218,7 +230,7 @@ def features() -> str:
 
 
 def cpu(name: str) -> str:
-    rows = results.read_rows(RESULTS / f"{name}.tsv")
+    rows = read(name)
     named = (
         {**row, "workload": "`, `".join(filter(None, [row["workload"], row.get("peer")]))}
         for row in rows
@@ -234,7 +246,8 @@ TABLES: dict[str, Callable[[], str]] = {
     "changed": changed,
     "more": lambda: scene_set("main", headline=False),
     "machine": machine,
-    "memory": memory,
+    "memory": lambda: memory("memory-cuda"),
+    "memory-cpu": lambda: memory("memory-cpu"),
     "batches": batches,
     "meshes": meshes,
     "features": features,
@@ -255,6 +268,7 @@ def main() -> None:
     PAGE.write_text(re.sub(r"<!-- ([\w-]+) -->.*?<!-- end -->", rewrite, text, flags=re.DOTALL))
     device, cells = gpu_cells(MAIN)
     bars = [chart.Bar(name, ratios(cells, name), goal) for name, (goal, *_) in WORKLOADS.items()]
+    bars = [bar for bar in bars if bar.ratios]
     title = f"Speed over the fastest peer on an {device}"
     PAGE.with_suffix(".svg").write_text(chart.draw(title, bars))
 

@@ -99,7 +99,7 @@ static __global__ void ask(uint64_t mesh, const wp::vec3 *rows, int count, void 
             wp::mesh_query_point_sign_winding_number(mesh, rows[i], FLT_MAX, ACCURACY, THRESHOLD);
         reals[i] = found.sign * distance_to(mesh, rows[i], found);
     } else if constexpr (QUERY == WARP_CONTAINS) {
-        flags[i] = wp::mesh_query_winding_number(mesh, rows[i], ACCURACY) > THRESHOLD;
+        flags[i] = fabsf(wp::mesh_query_winding_number(mesh, rows[i], ACCURACY)) > THRESHOLD;
     } else {
         reals[i] = wp::mesh_query_winding_number(mesh, rows[i], ACCURACY);
     }

@@ -54,6 +54,8 @@ static timing time_feature(stage *on, const scene *input, const char *name) {
 static bool run_features(const bench *self, stage *on, const char *const *names, int64_t count) {
     const scene *mesh = on->input;
     scene input = *mesh;
+    // Under the mesh's own name, its recorded checksums would be held against other queries.
+    snprintf(input.name, sizeof input.name, "%.40s with %lld", mesh->name, (long long)count);
     generate_queries(&input, count, count, &self->settings);
     const scene on_host = scene_on_host(input);
     bool passed = true;
@@ -66,7 +68,7 @@ static bool run_features(const bench *self, stage *on, const char *const *names,
         const double figures[] = {device.ms, host.ms, device.peer_ms, host.peer_ms};
         char batch[64];
         snprintf(batch, sizeof batch, "%s/%lld", *name, (long long)count);
-        passed &= study_print(self, input.name, names == of_batch ? batch : *name, figures,
+        passed &= study_print(self, mesh->name, names == of_batch ? batch : *name, figures,
                               COUNT_OF(figures));
     }
     scene_destroy_queries(&input);
