@@ -76,19 +76,28 @@ BXW_SHARED void shared_box_merge(bxw_atomic_box *bounds, bxw_box box, uint32_t *
     bxw_atomic_box_merge(bounds, other);
 }
 
+// Sets `old` by an atomic operation that publishes the thread's writes, and sees those that others
+// have so published. On a GPU it is quicker than one between two __threadfence.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#define ATOMIC_IN_ORDER(old, operation, type, word, value)                                         \
+    asm volatile("atom.acq_rel.gpu." #operation "." #type " %0, [%1], %2;"                         \
+                 : "=r"(old)                                                                       \
+                 : "l"(word), "r"(value)                                                           \
+                 : "memory")
+#elif defined(__CUDA_ARCH__)
+#define ATOMIC_IN_ORDER(old, operation, type, word, value)                                         \
+    (__threadfence(), (old) = __atomic_fetch_##operation(word, value, __ATOMIC_ACQ_REL))
+#else
+#define ATOMIC_IN_ORDER(old, operation, type, word, value)                                         \
+    ((old) = __atomic_fetch_##operation(word, value, __ATOMIC_ACQ_REL))
+#endif
+
 // Two threads meet at a word by flipping its lowest bit, which leaves it ready for the next
 // meeting. The second to come gets true, and sees what the first wrote before through load_fresh.
 BXW_SHARED bool atomic_meet(uint32_t *word) {
-#ifdef __CUDA_ARCH__
-    __threadfence();
-    const bool second = atomicXor(word, 1U) & 1U;
-    if (second) {
-        __threadfence();
-    }
-    return second;
-#else
-    return __atomic_fetch_xor(word, 1U, __ATOMIC_ACQ_REL) & 1U;
-#endif
+    uint32_t old;
+    ATOMIC_IN_ORDER(old, xor, b32, word, 1U);
+    return old & 1U;
 }
 
 // Copies whole 16-byte words that other threads of the running kernel may have written.

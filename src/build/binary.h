@@ -2,6 +2,7 @@
 #ifndef BOXWOOD_BUILD_BINARY_H
 #define BOXWOOD_BUILD_BINARY_H
 
+#include "build/faces.h"
 #include "build/team.h"
 
 // Marks a link to a node whose faces are cheaper as one leaf, until a layout makes them one.
@@ -41,7 +42,7 @@ BXW_SHARED bxw_binary_child binary_leaf(const bxw_record *record, uint32_t place
 }
 
 BXW_SHARED bxw_binary_child binary_leaf_at(const bxw_build_job *job, uint32_t place) {
-    const bxw_record record = bxw_mesh_record(&job->mesh, job->items[place]);
+    const bxw_record record = faces_record(&job->mesh, job->items[place]);
     return binary_leaf(&record, place);
 }
 
@@ -73,7 +74,9 @@ BXW_SHARED bxw_binary_child binary_join(const bxw_build_job *job, bxw_binary_chi
     bxw_binary_child parent = bxw_binary_make(bxw_box_union(bxw_binary_box(a), bxw_binary_box(b)),
                                               node, a.count + b.count);
     if (parent.count <= plan->leaf_size) {
-        const bool whole = binary_is_whole(plan, binary_area(job, parent), binary_area(job, a),
+        // With nothing to spare, as in most leaves of a wide tree, the areas do not matter.
+        const bool whole = !(binary_spare(plan, parent.count) > 0) ||
+                           binary_is_whole(plan, binary_area(job, parent), binary_area(job, a),
                                            a.count, binary_area(job, b), b.count);
         parent.link |= whole ? BINARY_WHOLE : 0;
     }

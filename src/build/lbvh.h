@@ -35,7 +35,7 @@ BXW_SHARED void lbvh_seat(const bxw_build_job *job, lbvh_cluster *cluster, bool 
 }
 
 BXW_SHARED lbvh_cluster lbvh_leaf(const bxw_build_job *job, uint32_t place, bool as_layout) {
-    const bxw_record record = bxw_mesh_record(&job->mesh, job->items[place]);
+    const bxw_record record = faces_record(&job->mesh, job->items[place]);
     if (as_layout) {
         job->records[place] = record;
     }

@@ -22,9 +22,9 @@ BXW_SHARED uint32_t pairs_first_face(const bxw_build_job *job, uint32_t item) {
 
 BXW_SHARED bxw_box pairs_item_box(const bxw_build_job *job, uint32_t item) {
     const uint32_t face = pairs_first_face(job, item);
-    const bxw_box box = bxw_mesh_box(&job->mesh, face);
+    const bxw_box box = faces_box(&job->mesh, face);
     return job->references && job->partners[face]
-               ? bxw_box_union(box, bxw_mesh_box(&job->mesh, face + job->partners[face]))
+               ? bxw_box_union(box, faces_box(&job->mesh, face + job->partners[face]))
                : box;
 }
 

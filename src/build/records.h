@@ -2,12 +2,13 @@
 #ifndef BOXWOOD_BUILD_RECORDS_H
 #define BOXWOOD_BUILD_RECORDS_H
 
+#include "build/faces.h"
 #include "build/report.h"
 #include "build/team.h"
 
 BXW_SHARED void records_step(const bxw_build_job *job, const void *unused, uint32_t record) {
     (void)unused;
-    job->records[record] = bxw_mesh_record(&job->mesh, job->faces[record]);
+    job->records[record] = faces_record(&job->mesh, job->faces[record]);
 }
 
 TEAM_FUNCTION void records_stage(const bxw_team *team) {

@@ -7,7 +7,7 @@
 // Gives a record its new positions, and returns its box.
 BXW_SHARED bxw_box refit_move(const bxw_build_job *job, uint32_t index) {
     bxw_record record = job->records[index];
-    bxw_record_move(&record, &job->mesh);
+    faces_move(&record, &job->mesh);
     job->records[index] = record;
     return bxw_record_box(&record);
 }

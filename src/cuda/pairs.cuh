@@ -5,7 +5,7 @@
 #include "build/pairs.h"
 
 BXW_SHARED void pairs_hash_step(const bxw_build_job *job, const void *shared, uint32_t face) {
-    const bxw_record record = bxw_mesh_record(&job->mesh, face);
+    const bxw_record record = faces_record(&job->mesh, face);
     BXW_UNROLL
     for (int k = 0; k < 3; k++) {
         ((const pairs_state *)shared)->corners[(3 * (size_t)face) + k] =
@@ -35,14 +35,14 @@ BXW_SHARED void pairs_choose_step(const bxw_build_job *job, const void *shared, 
     const pairs_state *state = (const pairs_state *)shared;
     const uint32_t *words = state->neighbours + (2 * (size_t)face);
     const bool seeks = !job->partners[face] && words[0] | words[1];
-    const bxw_box own = seeks ? bxw_mesh_box(&job->mesh, face) : bxw_box_empty();
+    const bxw_box own = seeks ? faces_box(&job->mesh, face) : bxw_box_empty();
     uint32_t least = BXW_NONE;
     for (uint32_t ahead = 0; ahead < 2 && seeks; ahead++) {
         for (uint32_t gaps = words[ahead]; gaps; gaps &= gaps - 1) {
             const uint32_t gap = bxw_lowest_bit(gaps);
             const uint32_t other = ahead ? face + gap : face - gap;
             if (!job->partners[other]) {
-                const bxw_box theirs = bxw_mesh_box(&job->mesh, other);
+                const bxw_box theirs = faces_box(&job->mesh, other);
                 least =
                     bxw_umin(least, pairs_bid(own, theirs, bxw_umin(face, other), gap) - !ahead);
             }

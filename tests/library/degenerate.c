@@ -43,6 +43,23 @@ TEST_ON(ONE_TREE, degenerate_meshes_stay_within_the_depth_limit_with_the_narrowe
     }
 }
 
+// Each holds all before it, so clustering makes one chain, of more than 64 wide nodes.
+TEST_ON(EVERY_TREE, a_chain_of_nested_faces_gives_way_to_a_shallow_tree) {
+    const int count = 1000;
+    mesh shape = mesh_with_room(count);
+    for (int i = 0; i < count; i++) {
+        const double size = to_float32(pow(1.02, i));
+        add_triangle(&shape, (triangle){xyz(0, 0, 0), xyz(size, 0, size), xyz(0, size, 0)});
+    }
+    bxw_tree *tree = build(&shape);
+    const bxw_tree_info info = describe(tree);
+    assert_true(info.depth <= (info.layout == BXW_LAYOUT_BINARY ? 128 : 64));
+    assert_matches_baseline(suite.context, tree, &shape, 20);
+    transform_mesh(&shape, -2, xyz(0, 0, 0));
+    refit(tree, &shape, PLAIN);
+    assert_matches_baseline(suite.context, tree, &shape, 20);
+}
+
 TEST_ON(EVERY_TREE, a_few_active_faces_are_found_among_many_inactive_ones) {
     const mesh active = soup(40);
     const int period = sized(30, 500), count = period * active.face_count;

@@ -132,6 +132,8 @@ BXW_SHARED uint32_t bxw_tetrahedron_vertex(const bxw_mesh *mesh, uint32_t lower,
 
 BXW_SHARED bxw_record bxw_mesh_record(const bxw_mesh *mesh, uint32_t face) {
     bxw_record record;
+    // Left unset, the positions would hold nine registers all through a caller's loop.
+    memset(&record, 0, sizeof record);
     bool valid = true;
     BXW_UNROLL
     for (int k = 0; k < 3; k++) {
