@@ -16,6 +16,10 @@ struct tile {
         return plan.ray_at(corner, part);
     }
 
+    __device__ __forceinline__ uint32_t row_or_any(uint32_t part) const {
+        return bxw_umin(row(part), plan.ray_count - 1);
+    }
+
     // Calls store(part, row) for this lane's rays that have no field in `left`, and lists the
     // others.
     template <typename Store>
@@ -47,7 +51,7 @@ struct tile {
     // read(row) gives a mesh_ray.
     template <typename Read>
     __device__ __forceinline__ bxw_ray_walk start(uint32_t part, const Read &read) const {
-        mesh_ray ray = read(row(part) != BXW_NONE ? row(part) : 0);
+        mesh_ray ray = read(row_or_any(part));
         ray.valid &= row(part) != BXW_NONE;
         bxw_ray_walk walk;
         rays_start(&ray, &walk);
@@ -182,8 +186,7 @@ struct scene_tracer {
 
     __device__ __forceinline__ void trace(const tile &own, beam_walk &walk) {
         const bxw_ray_job *job = walk.job;
-        // A tile's first ray is always there.
-        const int32_t world = rays_read(job, warp_get(own.row(0), 0)).selection.world;
+        const int32_t world = rays_read(job, warp_get(own.row_or_any(0), 0)).selection.world;
         uint32_t strangers = 0; // rays of other worlds
         const auto rays = [&](uint32_t part) {
             return own.start(part, [&](uint32_t row) {

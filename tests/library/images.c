@@ -21,21 +21,25 @@ static void assert_traced_right(const mesh *shape, const batch *rays, format how
     }
 }
 
-typedef enum lens { PINHOLE, PARALLEL, CONVERGING, LENS_COUNT } lens;
+typedef enum lens { PINHOLE, CORNER, PARALLEL, CONVERGING, LENS_COUNT } lens;
 
-// Row by row, around a face. A pinhole's rays have every octant and axis. Converging ones start at
-// many depths, and cross each other.
+// Row by row, around a vertex. A pinhole's rays have four octants, and a corner's three axes.
+// Converging ones start at many depths, and cross each other. A GPU needs them closer together.
 static batch image_of(const mesh *shape, int width, int height, lens kind) {
     const triangle face = mesh_triangle(shape, shape->face_count / 2);
     const double size = length(subtract(face.b, face.a)) + length(subtract(face.c, face.a));
+    const double pitch = on_gpu() ? 1.0 / 256 : 4.0 / width;
     const batch rays = batch_with_room(RAYS, width * height);
     for (int i = 0; i < rays.count; i++) {
-        const int row = i / width;
-        const vec pixel = xyz(4.0 * (i % width) / width - 2, 4.0 * row / height - 2, -1);
+        const int row = (i / width) - (height / 2);
+        const int column = (i % width) - (width / 2);
+        const vec pixel = xyz(column * pitch, row * pitch, -1);
         const vec slanted = xyz(pixel.x, pixel.y, 3 + pixel.x);
-        const query choices[LENS_COUNT] = {ray(along(face.a, xyz(0, 0, 1), size), pixel),
-                                           ray(along(face.a, pixel, size), xyz(0, 0, 1)),
-                                           ray(along(face.b, slanted, size), scale(slanted, -1))};
+        const query choices[LENS_COUNT] = {
+            ray(along(face.a, xyz(0, 0, 1), size), pixel),
+            ray(along(face.c, xyz(-1, 1, 1), size), add(pixel, xyz(1, -1, 0))),
+            ray(along(face.a, pixel, size), xyz(0, 0, 1)),
+            ray(along(face.b, slanted, size), scale(slanted, -1))};
         rays.queries[i] = choices[kind];
     }
     return rays;
@@ -130,12 +134,13 @@ TEST_ON(ONE_TREE, beams_are_right_at_any_scale_and_place) {
 
 // Such beams take too long, and their rays go on alone.
 TEST_ON(ONE_TREE, a_coarse_image_of_a_fine_mesh_is_right) {
-    const mesh shape = soup(sized(30000, 100000));
+    const mesh shape = on_gpu() ? sphere(60000) : soup(sized(30000, 100000));
     const int width = side();
     const batch rays = batch_with_room(RAYS, width * width);
     for (int i = 0; i < rays.count; i++) {
         const int row = i / width;
-        rays.queries[i] = ray(xyz(0, 0, -2), xyz((i % width + 1) / 64.0, (row + 1) / 64.0, 1));
+        rays.queries[i] =
+            ray(xyz(0, 0, on_gpu() ? -4 : -2), xyz((i % width + 1) / 80.0, (row + 1) / 80.0, 1));
     }
     assert_traced_right(&shape, &rays, no_steps);
 }
@@ -153,7 +158,8 @@ static void assert_scene_traced_right(model *scene, const batch *rays) {
 
 // With one instance, with a few, and with more in a beam than it takes.
 TEST_ON(ONE_TREE, images_of_scenes_have_the_bits_of_single_rays) {
-    const mesh around = stacked_triangles(1);
+    mesh around = stacked_triangles(1);
+    transform_mesh(&around, 0.25, xyz(-0.25, -0.25, 0));
     model *shapes[] = {model_of(part_of(sphere(500))), model_of(part_of(soup(20)))};
     for (int turn = 0; turn < POSE_KIND_COUNT; turn++) {
         note_case("turn %d", turn);
@@ -161,7 +167,8 @@ TEST_ON(ONE_TREE, images_of_scenes_have_the_bits_of_single_rays) {
         const int count = (const int[]){1, 7, 150}[turn % 3];
         model *scene =
             random_scene(shapes, COUNT_OF(shapes), count, (pose_kind)(turn ^ (turn < 4)));
-        const batch rays = image_of(&around, side(), side(), (lens)(turn % LENS_COUNT));
+        batch rays = image_of(&around, side() + 40, side() + 1, (lens)(turn % LENS_COUNT));
+        rays.count -= side() + 37; // so that the last tiles have no ray at all
         assert_scene_traced_right(scene, &rays);
 
         label_instances(scene, 3);
