@@ -270,10 +270,10 @@ struct beam_face {
         };
         const float *first = outline.edges[0];
         const float *second = outline.edges[1];
-        return (x.lower <= extents[0].upper) & (x.upper >= extents[0].lower) &
-               (y.lower <= extents[1].upper) & (y.upper >= extents[1].lower) &
-               (most(first[0], first[1], first[2]) >= 0) &
-               (most(second[0], second[1], second[2]) >= 0) &
+        return (x.lower <= extents[0].upper) && (x.upper >= extents[0].lower) &&
+               (y.lower <= extents[1].upper) && (y.upper >= extents[1].lower) &&
+               (most(first[0], first[1], first[2]) >= 0) &&
+               (most(second[0], second[1], second[2]) >= 0) &&
                (most(-first[0] - second[0], -first[1] - second[1],
                      outline.sum - first[2] - second[2]) >= 0);
     }

@@ -24,7 +24,7 @@ struct tile {
     // others.
     template <typename Store>
     __device__ __forceinline__ void hand_in(uint32_t left, const Store &store) const {
-        const bool lists = __any_sync(ALL_LANES, left);
+        const bool lists = __any_sync(ALL_LANES, left != 0);
         BXW_UNROLL
         for (uint32_t part = 0; part < PARTS; part++) {
             if (row(part) != BXW_NONE && !field(left, part)) {
@@ -103,7 +103,7 @@ struct scene_tracer {
                 return WARP + 1;
             }
             const met_child child = walk.visit(world->nodes, BXW_SCENE_SLACK + BEAM_SLACK);
-            const uint32_t lanes = __ballot_sync(ALL_LANES, child.leaf.count);
+            const uint32_t lanes = __ballot_sync(ALL_LANES, child.leaf.count != 0);
             const uint32_t place = count + bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
             if (child.leaf.count && place < WARP) {
                 entries[place] = own[world->faces[child.leaf.first]];
@@ -143,7 +143,7 @@ struct scene_tracer {
         for (uint32_t part = 0; part < PARTS; part++) {
             flat_best_offer(&best(part), instances, bxw_entry_instance(entry), walk.winner(part));
         }
-        return !__any_sync(ALL_LANES, left);
+        return !__any_sync(ALL_LANES, left != 0);
     }
 
     // Takes the beam that the walk is aimed with through two worlds. Returns false if it gives up.
@@ -163,7 +163,7 @@ struct scene_tracer {
         uint32_t count = 0;
 #pragma unroll 1
         for (uint32_t turn = 0; turn < (world < scene->world_count ? 2 : 1); turn++) {
-            count = collect(walk, &scene->worlds[turn * (world + 1)], count);
+            count = collect(walk, &scene->worlds[turn ? world + 1 : 0], count);
         }
         int32_t key = warp_lane() < count ? keys[warp_lane()] : NO_KEY;
         for (; count && count <= WARP; count--) {
@@ -196,13 +196,13 @@ struct scene_tracer {
             });
         };
         uint32_t left = ~0U;
-        for (uint32_t beam = 0; beam < BEAMS_A_TILE && __any_sync(ALL_LANES, left & ~strangers);
-             beam++) {
+        for (uint32_t beam = 0;
+             beam < BEAMS_A_TILE && __any_sync(ALL_LANES, (left & ~strangers) != 0); beam++) {
             left &= walk.load(rays);
             for (uint32_t part = 0; part < PARTS && !beam; part++) {
                 best(part) = {walk.winner(part).measure, BXW_NONE, 0};
             }
-            if (!__any_sync(ALL_LANES, left & ~strangers)) {
+            if (!__any_sync(ALL_LANES, (left & ~strangers) != 0)) {
                 break;
             }
             walk.aim(left & ~strangers, image_size(&job->batch), BXW_SCENE_SLACK + BEAM_SLACK);
@@ -228,7 +228,7 @@ __global__ void __launch_bounds__(BEAM_WARPS *WARP, Tracer::BLOCKS)
     const tiling plan(launch);
     const uint32_t count = plan.tile_count();
     for (uint32_t index = grid_thread() / WARP; index < count;) {
-        beam_walk walk = {&launch.job, tracer.store};
+        beam_walk walk = {{&launch.job, tracer.store}};
         tracer.trace({launch, plan, plan.corner_of(index)}, walk);
         if (warp_lane() == 0) {
             index = (gridDim.x * BEAM_WARPS) + atomicAdd(&launch.progress->claimed_tiles, 1U);
@@ -246,8 +246,8 @@ template <typename Tracer> bool launch_beams(bxw_call *call, const ray_launch &r
 
 bool bxw_cuda_beam_rays(bxw_call *call, const ray_launch &rays) {
     const bxw_batch *batch = &rays.job.batch;
+    const auto in_mesh =
+        batch->bare ? launch_beams<mesh_tracer<true>> : launch_beams<mesh_tracer<false>>;
     return launch_survey(call, rays) &&
-           (batch->bare         ? launch_beams<mesh_tracer<true>>(call, rays)
-            : batch->sole.nodes ? launch_beams<mesh_tracer<false>>(call, rays)
-                                : launch_beams<scene_tracer>(call, rays));
+           (batch->bare || batch->sole.nodes ? in_mesh : launch_beams<scene_tracer>)(call, rays);
 }
