@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-static const double OPEN = 0.01, EXACT = 1e-9;
+static const double OPEN = 0.01;
 
 static int check_mesh(mesh shape, int point_count, double tolerance) {
     const batch points = points_around(&shape, point_count, 1.25);

@@ -44,6 +44,9 @@ typedef struct run {
 static run runs[MAX_RUNS];
 static int run_count;
 
+// A run is repeated with each of these seeds, until one fails.
+static unsigned first_seed, round_count = 1;
+
 static int tree_count(unsigned scope) {
     if (scope & EVERY_TREE) {
         return COUNT_OF(trees);
@@ -64,14 +67,20 @@ void register_test(const char *file, const char *name, unsigned scope, void (*bo
 
 static void start_test(void **state) {
     const run *current = *state;
-    suite.build_options = *current->options;
-    random_restart();
-    current->body();
-    note_case("%s", "");
+    for (suite.seed = first_seed; suite.seed < first_seed + round_count; suite.seed++) {
+        suite.build_options = *current->options;
+        random_restart();
+        current->body();
+        note_case("%s", "");
+        release_to(0);
+    }
 }
 
 static int end_test(void **state) {
     (void)state;
+    if (round_count > 1 && suite.seed < first_seed + round_count) {
+        print_error("with --seed %u\n", suite.seed);
+    }
     if (*noted_case()) {
         print_error("in the case: %s\n", noted_case());
         note_case("%s", "");
@@ -98,12 +107,37 @@ static int run_matching(const char *pattern) {
                                                                         : EXIT_SUCCESS;
 }
 
+static bool read_number(const char *text, unsigned *number) {
+    char *end = NULL;
+    const long value = text ? strtol(text, &end, 10) : -1;
+    *number = (unsigned)value;
+    return value >= 0 && value <= INT32_MAX && end != text && !*end;
+}
+
+// Returns the pattern, or NULL if the words are wrong.
+static const char *read_options(char **words) {
+    for (; *words && **words == '-'; words++) {
+        if (strcmp(*words, "--small") == 0) {
+            suite.small = true;
+        } else if (strcmp(*words, "--seed") == 0 && read_number(words[1], &first_seed)) {
+            words++;
+        } else if (strcmp(*words, "--rounds") != 0 || !read_number(*++words, &round_count) ||
+                   round_count == 0) {
+            return NULL;
+        }
+    }
+    if (!*words) {
+        return "*";
+    }
+    return words[1] ? NULL : *words;
+}
+
 int main(int argc, char **argv) {
-    suite.small = argc > 2 && strcmp(argv[2], "--small") == 0;
-    const int pattern_index = suite.small ? 3 : 2;
-    if (argc < 2 || argc > pattern_index + 1 ||
-        (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "cuda") != 0)) {
-        fprintf(stderr, "usage: %s cpu|cuda [--small] ['file/test:tree' with wildcards]\n",
+    const char *pattern = argc > 1 ? read_options(argv + 2) : NULL;
+    if (!pattern || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "cuda") != 0)) {
+        fprintf(stderr,
+                "usage: %s cpu|cuda [--small] [--seed N] [--rounds N] ['file/test:tree' with "
+                "wildcards]\n",
                 argv[0]);
         return EXIT_USAGE;
     }
@@ -121,7 +155,7 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", last_error.message);
         return EXIT_FAILURE;
     }
-    const int status = run_matching(argc > pattern_index ? argv[pattern_index] : "*");
+    const int status = run_matching(pattern);
     bxw_context_destroy(suite.context);
     if (on_gpu()) {
         gpu.destroy_stream(suite.context_options.stream);

@@ -7,8 +7,12 @@
 // POSIX fixes erand48's sequence.
 static unsigned short state[3];
 
+// The multiplier spreads neighbouring seeds over the state.
 void random_restart(void) {
-    state[0] = state[1] = state[2] = 12345;
+    const uint64_t spread = suite.seed * 0x9e3779b97f4a7c15U;
+    for (int k = 0; k < COUNT_OF(state); k++) {
+        state[k] = (unsigned short)(12345 ^ spread >> 16 * (k + 1));
+    }
 }
 
 double random_between(double low, double high) {

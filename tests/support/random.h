@@ -4,6 +4,7 @@
 
 #include "vec.h"
 
+// Starts the sequence of suite.seed again.
 void random_restart(void);
 double random_between(double low, double high);
 int random_below(int count);

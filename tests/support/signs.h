@@ -26,6 +26,9 @@ signs *read_signs(const sign_call *finished);
 signs *ask_signs(const bxw_tree *tree, const batch *points, format how);
 signs ask_sign(mesh shape, vec position);
 
+// The tolerance for a closed mesh.
+static const double EXACT = 1e-9;
+
 double true_winding(const placed_faces *faces, const query *asked);
 // Judges every point that is clear of the surface, and returns how many of those are inside.
 int assert_right_signs(const model *described, const batch *points, const signs *found,

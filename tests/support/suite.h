@@ -15,6 +15,7 @@
 
 typedef struct suite_state {
     bool small;                          // for the emulator and compute-sanitizer
+    unsigned seed;                       // of this round
     bxw_context_options context_options; // the device under test; on a GPU, a non-blocking stream
     bxw_context *context;                // made from those
     bxw_build_options build_options;     // the tree under test
@@ -34,7 +35,7 @@ static inline int sized(int small, int full) {
     return suite.small ? small : full;
 }
 
-// ---- Tests. Each run starts from the same random seed.
+// ---- Tests. Each run starts from the same random seed, unless given another.
 
 // Without these, a test runs on any device, for four trees that have each builder and layout once.
 enum test_scope {
