@@ -2,6 +2,8 @@
 # make demo [MESH=x.ply]    trace a mesh, and write build/demo.png
 # make test                 build with warnings as errors, and run the tests
 # make test-arm             build the library for 64-bit Arm, and run its tests under QEMU
+# make sanitize             run the CPU's tests under AddressSanitizer, UBSan and ThreadSanitizer
+# make fuzz [SECONDS=600] [READERS='ply saved']
 # make bench [MESHES=dir] [BENCH='options of bench/run.py']
 # make wheel                write the Python package's release wheel to dist/
 # make lint, make format, make clean
@@ -14,10 +16,18 @@ MESHES ?= ../shared/meshes
 PYTHON ?= $(CURDIR)/.deps/python/bin/python
 # QEMU 7.2 aborts when a forked child starts a thread.
 ARM_TESTS ?= !(*/forked_workers_*)
+THREADED_GROUPS ?= threads|building|degenerate|many|rebuild|refit|winding|properties
+SECONDS ?= 600
 # Code for X.0 runs on every X.y. The last also gets PTX.
 WHEEL_GPUS ?= 75-real;80-real;90-real;100-real;120
 
 export PATH := $(CURDIR)/.deps/venv/bin:$(PATH)
+# A report must not look like the command line's own status of 1. Some tests ask for more memory
+# than there is, and expect NULL.
+SANITIZER_OPTIONS := abort_on_error=1 halt_on_error=1 external_symbolizer_path=/usr/bin/addr2line
+export ASAN_OPTIONS ?= $(SANITIZER_OPTIONS) allocator_may_return_null=1 max_allocation_size_mb=2048
+export UBSAN_OPTIONS ?= $(SANITIZER_OPTIONS) print_stacktrace=1
+export TSAN_OPTIONS ?= $(SANITIZER_OPTIONS)
 MAKEFLAGS += --no-print-directory
 
 # Paths reach the shell through the environment, unexpanded, so that any character stays text.
@@ -29,11 +39,14 @@ export BOXWOOD_MESHES := $(value MESHES)
 configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 with_python = -DPython_EXECUTABLE='$(PYTHON)'
 compile = cmake --build $(BUILD) --parallel $(JOBS)
+sanitized = cmake -S . -B $(BUILD)-$(1) --toolchain cmake/sanitize.cmake -DBOXWOOD_SANITIZER=$(1) \
+    $(CMAKE_FLAGS) && cmake --build $(BUILD)-$(1) --parallel $(JOBS) --target
+run_tests = --parallel $(JOBS) --output-on-failure --no-tests=error
 files = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 sources = $(call files,'*.c' '*.cpp' '*.cu')
 headers = $(call files,'*.h' '*.hpp' '*.cuh' '*.inc')
 
-.PHONY: all demo test test-arm bench wheel lint format clean
+.PHONY: all demo test test-arm sanitize fuzz bench wheel lint format clean
 .NOTPARALLEL:
 
 all:
@@ -50,13 +63,26 @@ test:
 	@tools/install.sh $@
 	$(configure) $(with_python) -DBOXWOOD_WERROR=ON
 	$(compile)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir $(BUILD) $(run_tests)
 
 test-arm:
 	@tools/install.sh $@
 	cmake -S . -B $(BUILD)-arm --toolchain cmake/arm.cmake -DBOXWOOD_CUDA=OFF -DBOXWOOD_WERROR=ON
 	cmake --build $(BUILD)-arm --parallel $(JOBS) --target boxwood_tests
 	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)-arm/boxwood_tests cpu --small '$(ARM_TESTS)'
+
+sanitize:
+	@tools/install.sh $@
+	$(call sanitized,asan) boxwood_tests boxwood_cli cli_number_test
+	ctest --test-dir $(BUILD)-asan $(run_tests) -R '^(cpu\.|cli_)'
+	$(call sanitized,tsan) boxwood_tests
+	ctest --test-dir $(BUILD)-tsan $(run_tests) -R '^cpu\.($(THREADED_GROUPS))$$'
+
+fuzz:
+	@tools/install.sh $@
+	$(call sanitized,asan) boxwood_cli fuzz_files fuzz_saved
+	BOXWOOD=$(BUILD)-asan/boxwood PYTHONPATH=tests/cli python3 -B tests/fuzz/run.py \
+	    --seconds $(SECONDS) --jobs $(JOBS) $(READERS)
 
 bench:
 	@tools/install.sh $@
@@ -92,4 +118,4 @@ format:
 	ruff format
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cpu $(BUILD)-wheel
+	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cpu $(BUILD)-asan $(BUILD)-tsan $(BUILD)-wheel

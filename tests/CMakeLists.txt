@@ -1,4 +1,5 @@
 add_subdirectory(cli)
+add_subdirectory(fuzz)
 
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
@@ -72,8 +73,11 @@ else()
   target_sources(boxwood_tests PRIVATE support/gpu_absent.c)
 endif()
 
+if(BOXWOOD_SANITIZER)
+  set(cpu_size --small)
+endif()
 foreach(group IN LISTS groups)
-  add_test(NAME cpu.${group} COMMAND boxwood_tests cpu ${group}/*)
+  add_test(NAME cpu.${group} COMMAND boxwood_tests cpu ${cpu_size} ${group}/*)
   add_test(NAME emulated.${group} COMMAND boxwood_tests_emulated cuda --small ${group}/*)
 endforeach()
 foreach(group IN LISTS groups cuda_groups)

@@ -26,6 +26,7 @@ have_package() {
     libassimp-dev) have_header assimp/cimport.h ;;
     libcmocka-dev) have_header cmocka.h ;;
     g++-aarch64-linux-gnu) have aarch64-linux-gnu-g++ ;;
+    libclang-rt-22-dev) [[ -f $(clang-22 -rtlib=compiler-rt -print-libgcc-file-name 2>&1) ]] ;;
     qemu-user) have qemu-aarch64 ;;
     python3-venv) have_module ensurepip ;;
     python3-dev) have python3-config ;;
@@ -154,6 +155,10 @@ test-arm)
     need_build_tools g++-aarch64-linux-gnu qemu-user
     need_arm_cmocka
     ;;
+sanitize | fuzz)
+    need_build_tools g++ libpng-dev libassimp-dev libcmocka-dev python3
+    need_packages clang-22 libclang-rt-22-dev
+    ;;
 bench)
     need_build_tools python3
     have_module numpy || need_wheels numpy
@@ -178,7 +183,7 @@ lint)
     want_embree
     ;;
 *)
-    echo "usage: $0 demo|test|test-arm|bench|wheel|format|lint" >&2
+    echo "usage: $0 demo|test|test-arm|sanitize|fuzz|bench|wheel|format|lint" >&2
     exit 2
     ;;
 esac

@@ -2,6 +2,7 @@
 #include "locations.h"
 #include "random.h"
 #include "saved.h"
+#include "seal.h"
 
 #include <signal.h>
 #include <string.h>
@@ -22,16 +23,6 @@ static bxw_status try_bytes(bytes saved) {
     const bxw_status status =
         bxw_tree_read(suite.context, saved.data, saved.size, &tree, &last_error);
     return status == BXW_OK ? (adopt(suite.context, tree), status) : status;
-}
-
-// By the formula in docs/saved-trees.md.
-static void reseal(bytes saved) {
-    uint64_t sum = 0, word = 0;
-    for (size_t at = 0; at + sizeof word < saved.size; at += sizeof word) {
-        memcpy(&word, saved.data + at, sizeof word);
-        sum = ((sum ^ word) << 29 | (sum ^ word) >> 35) * 0x9e3779b97f4a7c15U;
-    }
-    memcpy(saved.data + saved.size - sizeof sum, &sum, sizeof sum);
 }
 
 // What tests/data/version1.bxw was saved from. It must not change, and so takes nothing random.
@@ -155,7 +146,7 @@ TEST(damage_under_a_right_checksum_is_refused_or_gives_a_sound_tree) {
         const size_t mark = lifetime_mark();
         memcpy(changed.data, saved.data, saved.size);
         changed.data[at] ^= 1U << random_below(8);
-        reseal(changed);
+        reseal(changed.data, changed.size);
         const bxw_status status = try_bytes(changed);
         assert_true(status == BXW_OK || status == BXW_ERROR_TREE || status == BXW_ERROR_MEMORY);
         refused += status == BXW_ERROR_TREE;

@@ -1,0 +1,18 @@
+add_library(fuzz_harnesses OBJECT files.c saved.c)
+target_include_directories(fuzz_harnesses PRIVATE ../support)
+target_link_libraries(fuzz_harnesses PRIVATE boxwood_options boxwood_files)
+if(NOT BOXWOOD_SANITIZER STREQUAL "asan")
+  return()
+endif()
+
+# A fuzzer has its own copy of a folder's code, which tells it the branches taken.
+function(boxwood_fuzzer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c ${sources})
+  target_include_directories(fuzz_${name} PRIVATE ../support ${PROJECT_SOURCE_DIR}/files/include)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${name} PRIVATE boxwood_options boxwood::static)
+endfunction()
+boxwood_fuzzer(files files)
+boxwood_fuzzer(saved src/api)
