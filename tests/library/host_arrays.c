@@ -125,7 +125,7 @@ TEST_ON(GPU_ONLY | ONE_TREE, a_call_follows_the_streams_own_copy_into_its_input)
     assert_all_hit(&work);
 }
 
-TEST_ON(GPU_ONLY | ONE_TREE, threads_stream_through_one_context_at_once) {
+TEST_ON(ONE_TREE, threads_stream_through_one_context_at_once) {
     cast works[3];
     pthread_t threads[COUNT_OF(works)];
     for (int k = 0; k < COUNT_OF(works); k++) {
