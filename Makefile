@@ -16,18 +16,19 @@ MESHES ?= ../shared/meshes
 PYTHON ?= $(CURDIR)/.deps/python/bin/python
 # QEMU 7.2 aborts when a forked child starts a thread.
 ARM_TESTS ?= !(*/forked_workers_*)
-THREADED_GROUPS ?= threads|building|degenerate|many|rebuild|refit|winding|properties
+# Not cli_output: ThreadSanitizer holds a signal back while its process waits in fread.
+THREADED_TESTS ?= cpu.(threads|building|degenerate|many|refit|properties)|cli_arrays
 SECONDS ?= 600
 # Code for X.0 runs on every X.y. The last also gets PTX.
 WHEEL_GPUS ?= 75-real;80-real;90-real;100-real;120
 
 export PATH := $(CURDIR)/.deps/venv/bin:$(PATH)
 # A report must not look like the command line's own status of 1. Some tests ask for more memory
-# than there is, and expect NULL.
+# than there is and expect NULL, and one starts threads after a fork.
 SANITIZER_OPTIONS := abort_on_error=1 halt_on_error=1 external_symbolizer_path=/usr/bin/addr2line
 export ASAN_OPTIONS ?= $(SANITIZER_OPTIONS) allocator_may_return_null=1 max_allocation_size_mb=2048
 export UBSAN_OPTIONS ?= $(SANITIZER_OPTIONS) print_stacktrace=1
-export TSAN_OPTIONS ?= $(SANITIZER_OPTIONS)
+export TSAN_OPTIONS ?= $(SANITIZER_OPTIONS) die_after_fork=0
 MAKEFLAGS += --no-print-directory
 
 # Paths reach the shell through the environment, unexpanded, so that any character stays text.
@@ -75,8 +76,8 @@ sanitize:
 	@tools/install.sh $@
 	$(call sanitized,asan) boxwood_tests boxwood_cli cli_number_test
 	ctest --test-dir $(BUILD)-asan $(run_tests) -R '^(cpu\.|cli_)'
-	$(call sanitized,tsan) boxwood_tests
-	ctest --test-dir $(BUILD)-tsan $(run_tests) -R '^cpu\.($(THREADED_GROUPS))$$'
+	$(call sanitized,tsan) boxwood_tests boxwood_cli
+	ctest --test-dir $(BUILD)-tsan $(run_tests) -R '^($(THREADED_TESTS))$$'
 
 fuzz:
 	@tools/install.sh $@

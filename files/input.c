@@ -9,10 +9,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum {
-    READ_BYTES = 1 << 18,
-    NAME_BYTES = 90, // of a long path's end, which leaves room in a message for the cause
-};
+// The fuzzer reads less at a time, so that its small files cross the window's end.
+#ifndef READ_BYTES
+#define READ_BYTES (1 << 18)
+#endif
+
+enum { NAME_BYTES = 90 }; // of a long path's end, which leaves room in a message for the cause
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 

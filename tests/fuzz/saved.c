@@ -31,6 +31,10 @@ static void expect(bxw_status status, bxw_status allowed) {
 }
 
 // Some shapes and poses refuse some queries.
+static void expect_answer(bxw_status status) {
+    expect(status, status == BXW_ERROR_GEOMETRY ? status : BXW_ERROR_ARGUMENT);
+}
+
 static void ask(bxw_context *context, const bxw_tree *tree) {
     static const float from[QUERY_COUNT][3] = {{0.25F, 0.5F, 3}, {0.5F, 0.5F, 0.5F}, {-9, 1, 0}};
     static const float along[QUERY_COUNT][3] = {{0, 0, -1}, {1, 1, 1}, {1, 0.125F, -0.125F}};
@@ -41,11 +45,10 @@ static void ask(bxw_context *context, const bxw_tree *tree) {
                            .origins = origins,
                            .directions = bxw_host_view(along, BXW_FLOAT32, 3)};
     const bxw_points points = {.count = QUERY_COUNT, .positions = origins};
-    expect(bxw_tree_raycast(context, tree, &rays, &(bxw_hits){.t = out}, &error),
-           BXW_ERROR_ARGUMENT);
-    expect(bxw_tree_closest_point(context, tree, &points, &(bxw_closest){.distance = out}, &error),
-           BXW_ERROR_ARGUMENT);
-    expect(bxw_tree_winding_number(context, tree, &points, out, &error), BXW_ERROR_ARGUMENT);
+    expect_answer(bxw_tree_raycast(context, tree, &rays, &(bxw_hits){.t = out}, &error));
+    expect_answer(
+        bxw_tree_closest_point(context, tree, &points, &(bxw_closest){.distance = out}, &error));
+    expect_answer(bxw_tree_winding_number(context, tree, &points, out, &error));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

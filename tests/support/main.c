@@ -119,10 +119,11 @@ static const char *read_options(char **words) {
     for (; *words && **words == '-'; words++) {
         if (strcmp(*words, "--small") == 0) {
             suite.small = true;
-        } else if (strcmp(*words, "--seed") == 0 && read_number(words[1], &first_seed)) {
+        } else if ((strcmp(*words, "--seed") == 0 && read_number(words[1], &first_seed)) ||
+                   (strcmp(*words, "--rounds") == 0 && read_number(words[1], &round_count) &&
+                    round_count > 0)) {
             words++;
-        } else if (strcmp(*words, "--rounds") != 0 || !read_number(*++words, &round_count) ||
-                   round_count == 0) {
+        } else {
             return NULL;
         }
     }
