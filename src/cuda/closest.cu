@@ -3,7 +3,7 @@
 
 namespace {
 
-enum : uint32_t { PLACED_BLOCKS = 7, SOLE_BLOCKS = 8 }; // on each multiprocessor
+enum : uint32_t { PLACED_BLOCKS = WARP_BLOCKS * 7 / 8 }; // on each multiprocessor
 
 // The instance that one of a warp's queries is in.
 struct placed_query {
@@ -28,12 +28,14 @@ struct placed_meshes {
 };
 
 // Each lane walks the scene to its next mesh, and then the warp pools the search of all 32.
-__global__ void __launch_bounds__(POINT_WARPS *WARP, PLACED_BLOCKS)
-    placed_kernel(const __grid_constant__ bxw_point_job job) {
-    __shared__ pool pools[POINT_WARPS];
-    __shared__ placed_query placed[POINT_WARPS * WARP];
-    const bool asked = grid_thread() < job.batch.count;
-    const point_query own = points_query(&job, asked ? grid_thread() : 0);
+__global__ void __launch_bounds__(WARP, PLACED_BLOCKS)
+    placed_kernel(const __grid_constant__ point_work work) {
+    __shared__ pool<BXW_LAYOUT_WIDE8> shared;
+    __shared__ placed_query placed[WARP];
+    const bxw_point_job &job = work.job;
+    const uint32_t turn = work.shares.turn();
+    const bool asked = turn != BXW_NONE;
+    const point_query own = points_query(&job, asked ? turn : 0);
     bxw_scene_walk scene;
     bxw_trail best;
     bxw_closest_start(&scene, &best, job.batch.data, own.position, asked ? own.max_distance : -1,
@@ -45,15 +47,15 @@ __global__ void __launch_bounds__(POINT_WARPS *WARP, PLACED_BLOCKS)
         if (has_mesh) {
             const bxw_tree_data *mesh = scene.trail.mesh;
             const bxw_placement at = bxw_closest_placement(&scene);
-            placed[threadIdx.x] = {
+            placed[warp_lane()] = {
                 mesh->nodes, mesh->records, mesh->faces, at.stretch, bxw_closest_slack(&scene),
                 at.forward};
             start = bxw_scene_mesh_start(BXW_WIDE8_TRIANGLES, &scene);
             position = at.position;
         }
-        warp_search<BXW_LAYOUT_WIDE8, placed_meshes> search = {
-            pools[threadIdx.x / WARP], {&placed[threadIdx.x - warp_lane()]}};
-        bxw_scene_offer(&scene, &best, search.find(position, best.measure, start));
+        warp_search<BXW_LAYOUT_WIDE8, placed_meshes> search = {shared, {placed}};
+        bxw_scene_offer(&scene, &best,
+                        search.find(position, best.measure, start, {{0, 0, 0}, BXW_NONE}));
     }
     if (asked) {
         points_store(&job, own.row, &best);
@@ -76,27 +78,26 @@ struct sole_mesh {
 };
 
 // A scene of one instance needs no walk.
-__global__ void __launch_bounds__(POINT_WARPS *WARP, SOLE_BLOCKS)
-    sole_kernel(const __grid_constant__ bxw_point_job job) {
-    __shared__ pool pools[POINT_WARPS];
-    __shared__ sole_pose poses[POINT_WARPS];
+__global__ void __launch_bounds__(WARP, WARP_BLOCKS)
+    sole_kernel(const __grid_constant__ point_work work) {
+    __shared__ pool<BXW_LAYOUT_WIDE8> shared;
+    __shared__ sole_pose pose;
+    const bxw_point_job &job = work.job;
     const bxw_instance *instance = job.batch.tree.instances;
-    const bool asked = grid_thread() < job.batch.count;
-    const point_query own = points_query(&job, asked ? grid_thread() : 0);
+    const uint32_t turn = work.shares.turn();
+    const bool asked = turn != BXW_NONE;
+    const point_query own = points_query(&job, asked ? turn : 0);
     bxw_placement at = bxw_unplaced(own.position, {0, 0, 0});
     bxw_placement_enter(&at, instance);
     if (warp_lane() == 0) {
-        poses[threadIdx.x / WARP] = {at.forward, at.stretch,
-                                     BXW_SOLID_SLACK * instance->anisotropy};
+        pose = {at.forward, at.stretch, BXW_SOLID_SLACK * instance->anisotropy};
     }
     const bool valid =
         asked && bxw_nearest_is_valid(own.position, own.max_distance) &&
         batch_sees_sole(&job.batch, &instance->gate, batch_selection(&job.batch, own.row));
-    warp_search<BXW_LAYOUT_WIDE8, sole_mesh> search = {
-        pools[threadIdx.x / WARP], {&job.batch.sole, &poses[threadIdx.x / WARP]}};
+    warp_search<BXW_LAYOUT_WIDE8, sole_mesh> search = {shared, {&job.batch.sole, &pose}};
     const bxw_trail best = batch_flat_trail(
-        &job.batch, 0,
-        search.find(at.position, fabsf(own.max_distance), {valid ? 0 : BXW_NONE, {0, 0, 0}}));
+        &job.batch, 0, search.find_share(work.shares, at.position, fabsf(own.max_distance), valid));
     if (asked) {
         points_store(&job, own.row, &best);
     }
@@ -109,9 +110,9 @@ BXW_SHARED void any_step(const bxw_point_job *job, uint32_t turn) {
 } // namespace
 
 bool bxw_cuda_closest(bxw_call *call, const bxw_point_job *job) {
-    const uint32_t threads = POINT_WARPS * WARP;
+    const bool sole = job->batch.sole.nodes;
     return job->batch.meshes == BXW_WIDE8_TRIANGLES
-               ? launch(call, job->batch.sole.nodes ? sole_kernel : placed_kernel, *job,
-                        blocks_for(job->batch.count, threads), threads)
+               ? launch_warps(call, sole ? sole_kernel : placed_kernel, job, job->batch.count,
+                              sole && job->order)
                : launch_each<bxw_point_job, any_step>(call, job, job->batch.count);
 }

@@ -7,15 +7,17 @@
 #ifndef BOXWOOD_CUDA_POINT_POOL_CUH
 #define BOXWOOD_CUDA_POINT_POOL_CUH
 
-#include "cuda/gpu.cuh"
+#include "cuda/half_visit.cuh"
+#include "cuda/heap.cuh"
+#include "cuda/scouts.cuh"
 #include "query/points.h"
 
-constexpr uint32_t POINT_WARPS = 4;
-constexpr uint32_t BRANCH_CAPACITY = 384;
+// With half as many, a fifth of the visits of distant points would run short of lanes.
+constexpr uint32_t BRANCH_ROOM = 256;
 
 struct BXW_ALIGN16 pooled_query {
     bxw_vec point;
-    uint32_t record; // the winner's
+    uint32_t bound; // the bits of the winner's distance
 };
 
 struct BXW_ALIGN16 tagged_faces {
@@ -28,37 +30,15 @@ struct __attribute__((aligned(8))) tagged_record {
 };
 
 // A step adds at most one entry a lane to the next heap, and runs only while that holds under 32.
-struct pool {
+template <bxw_layout layout> struct pool {
+    static constexpr uint32_t BRANCH_CAPACITY =
+        BRANCH_ROOM + (layout == BXW_LAYOUT_BINARY ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH);
     pooled_query queries[WARP];
-    // The winner's distance above its face, so that the least is the winner by bxw_winner_offer's
-    // rule.
-    unsigned long long winners[WARP];
+    uint32_t winning_faces[WARP], winning_records[WARP];
     tagged_faces faces[2 * WARP];
     tagged_record candidates[2 * WARP];
     bxw_branch branches[BRANCH_CAPACITY];
     uint8_t branch_queries[BRANCH_CAPACITY];
-};
-
-// The size of a heap, which every lane knows. All lanes make each call.
-struct heap {
-    uint32_t size = 0;
-
-    // A place for each lane that wants one.
-    __device__ __forceinline__ uint32_t push(bool wanted) {
-        const uint32_t lanes = __ballot_sync(ALL_LANES, wanted);
-        const uint32_t place = size + bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
-        size += bxw_count_bits(lanes);
-        return place;
-    }
-
-    // One of the top places for each lane that wants one, or BXW_NONE when they run out.
-    __device__ __forceinline__ uint32_t pop(bool wanted) {
-        const uint32_t lanes = __ballot_sync(ALL_LANES, wanted);
-        const uint32_t rank = bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
-        const uint32_t count = bxw_umin(bxw_count_bits(lanes), size);
-        size -= count;
-        return wanted && rank < count ? size + rank : BXW_NONE;
-    }
 };
 
 // The mesh that a query is in. Unless Meshes::MOVED, it has no `forward` and both factors are 1.
@@ -70,15 +50,11 @@ struct pooled_mesh {
 
 // Meshes::of(query, room) gives a pooled_mesh, whose tree may be a few fields of `room`.
 template <bxw_layout layout, typename Meshes> struct warp_search {
-    pool &shared;
+    pool<layout> &shared;
     Meshes meshes;
     heap branches = {}, faces = {}, candidates = {};
     // A lane goes on with the nearest child of the node that it visited, for that node's query.
     uint32_t node = BXW_NONE, query = 0;
-
-    __device__ __forceinline__ float bound(uint32_t of) const {
-        return bxw_bits_float(static_cast<uint32_t>(shared.winners[of] >> 32));
-    }
 
     __device__ __forceinline__ void put_off(bxw_branch branch) {
         const uint32_t place = branches.push(branch.bits);
@@ -98,11 +74,8 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
     // Each lane that visits may add a branch. As the heap fills, fewer do, down to the first lane
     // alone, whose depth-first walk needs no more than one entry a level.
     __device__ __forceinline__ void visit_nodes() {
-        constexpr uint32_t ROOM =
-            BRANCH_CAPACITY -
-            (layout == BXW_LAYOUT_BINARY ? BXW_BINARY_MAX_DEPTH : BXW_WIDE_MAX_DEPTH);
-        const bool visits = warp_lane() == 0 || branches.size + warp_lane() < ROOM;
-        const uint32_t place = branches.pop(visits && node == BXW_NONE);
+        const bool visits = warp_lane() == 0 || branches.size + warp_lane() < BRANCH_ROOM;
+        const uint32_t place = branches.pop_if(visits && node == BXW_NONE);
         bxw_branch rest = {0, 0};
         if (place != BXW_NONE) {
             rest = shared.branches[place];
@@ -115,8 +88,12 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
         if (visits && node != BXW_NONE) {
             bxw_tree_data room;
             const pooled_mesh mesh = meshes.of(query, &room);
-            visit = bxw_nearest_visit_node(layout, mesh.tree, node, shared.queries[query].point,
-                                           bound(query) * mesh.stretch, mesh.slack);
+            const pooled_query asker = shared.queries[query];
+            const float reach = bxw_bits_float(asker.bound) * mesh.stretch;
+            visit = layout == BXW_LAYOUT_WIDE8
+                        ? half_visit(mesh.tree, node, asker.point, reach, mesh.slack)
+                        : bxw_nearest_visit_node(layout, mesh.tree, node, asker.point, reach,
+                                                 mesh.slack);
             node = visit.nearest;
         }
         put_off(visit.others);
@@ -124,36 +101,57 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
     }
 
     __device__ __forceinline__ void screen_faces() {
-        const uint32_t place = faces.pop(true);
-        tagged_faces tagged = {};
-        uint32_t record = BXW_NONE;
-        bool passes = false;
-        if (place != BXW_NONE) {
-            tagged = shared.faces[place];
-            record = bxw_faces_take(&tagged.faces);
-            const pooled_query asker = shared.queries[tagged.query];
-            bxw_tree_data room;
-            const pooled_mesh mesh = meshes.of(tagged.query, &room);
-            passes = bxw_nearest_screen(bxw_tree_triangle(layout, mesh.tree, record), asker.point,
-                                        bound(tagged.query) * mesh.stretch, mesh.slack) &&
-                     record != asker.record;
-        }
+        uint32_t place;
+        const bool own = faces.pop(&place);
+        tagged_faces tagged = shared.faces[place];
+        const uint32_t record = bxw_faces_take(&tagged.faces);
+        tagged.faces.pending = own ? tagged.faces.pending : 0;
         __syncwarp();
         put_off(tagged);
+        const pooled_query asker = shared.queries[tagged.query];
+        bxw_tree_data room;
+        const pooled_mesh mesh = meshes.of(tagged.query, &room);
+        const bool fresh = own & (record != shared.winning_records[tagged.query]);
+        const bool passes =
+            fresh & bxw_nearest_screen(bxw_tree_triangle(layout, mesh.tree, record), asker.point,
+                                       bxw_bits_float(asker.bound) * mesh.stretch, mesh.slack);
         const uint32_t candidate = candidates.push(passes);
         if (passes) {
             shared.candidates[candidate] = {record, tagged.query};
         }
     }
 
+    // bxw_winner_offer for all lanes at once. The bits of a NaN are above those of any bound.
+    __device__ __forceinline__ void offer(tagged_record tagged, uint32_t distance, uint32_t face) {
+        uint32_t *bound = &shared.queries[tagged.query].bound;
+        uint32_t *winning_face = &shared.winning_faces[tagged.query];
+        const bool nearer = distance < *bound;
+        __syncwarp();
+        if (nearer) {
+            atomicMin(bound, distance);
+            atomicExch(winning_face, BXW_NONE);
+        }
+        __syncwarp();
+        const bool nearest = distance == *bound;
+        if (nearest) {
+            atomicMin(winning_face, face);
+        }
+        __syncwarp();
+        if (nearest && *winning_face == face) {
+            shared.winning_records[tagged.query] = tagged.record;
+        }
+        __syncwarp();
+    }
+
     // Returns the closest point of the record, or NaN for a lane that has none.
     __device__ __forceinline__ bxw_vec measure(tagged_record tagged) {
         bxw_vec closest = {NAN, NAN, NAN};
-        unsigned long long offer = ~0ULL;
+        uint32_t distance = BXW_NONE;
+        uint32_t face = BXW_NONE;
         if (tagged.record != BXW_NONE) {
             bxw_tree_data room;
             const pooled_mesh mesh = meshes.of(tagged.query, &room);
-            const uint32_t face = bxw_tree_face(layout, mesh.tree, tagged.record);
+            face = bxw_tree_face(layout, mesh.tree, tagged.record);
             const bxw_triangle triangle = bxw_tree_triangle(layout, mesh.tree, tagged.record);
             bxw_placement at = bxw_unplaced(shared.queries[tagged.query].point, {0, 0, 0});
             at.moved = Meshes::MOVED;
@@ -161,55 +159,41 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
             const bxw_contact contact =
                 bxw_nearest_on(&at, {BXW_SHAPE_TRIANGLES, triangle, 0}).contact;
             closest = bxw_triangle_point(triangle, contact.u, contact.v);
-            // The bits of a NaN are above those of any bound.
-            offer = static_cast<unsigned long long>(bxw_float_bits(contact.measure)) << 32 | face;
+            distance = bxw_float_bits(contact.measure);
         }
-        const bool better = offer < shared.winners[tagged.query];
-        __syncwarp();
-        if (better) {
-            atomicMin(&shared.winners[tagged.query], offer);
-        }
-        __syncwarp();
-        if (better && shared.winners[tagged.query] == offer) {
-            shared.queries[tagged.query].record = tagged.record;
-        }
-        __syncwarp();
+        offer(tagged, distance, face);
         return closest;
     }
 
-    // Each lane tries its own guess, and then the neighbour's guess that came nearest to its point.
-    __device__ __forceinline__ void guess(bxw_vec point) {
+    // Each lane tries the seed that comes nearest to its point. Where the warp is given none, the
+    // lanes' own guesses are the seeds.
+    __device__ __forceinline__ void guess(bxw_vec point, point_seed seed) {
         bxw_tree_data room;
         const bxw_tree_data *tree = meshes.of(warp_lane(), &room).tree;
         const bool valid = node != BXW_NONE;
-        const uint32_t own = valid ? bxw_nearest_guess(layout, tree, node, point) : BXW_NONE;
-        const bxw_vec closest = measure({own, warp_lane()});
-        pooled_query *guesses = reinterpret_cast<pooled_query *>(shared.faces);
-        guesses[warp_lane()] = {closest, own};
-        __syncwarp();
-        float least = INFINITY;
-        uint32_t nearest = warp_lane();
-        for (uint32_t lane = 0; lane < WARP; lane++) {
-            const pooled_query theirs = guesses[lane];
-            const bxw_vec gap = bxw_subtract(theirs.point, point);
-            if (bxw_dot(gap, gap) < least && theirs.record != own) {
-                least = bxw_dot(gap, gap);
-                nearest = lane;
-            }
+        const bool given = __any_sync(ALL_LANES, seed.record != BXW_NONE);
+        uint32_t own = BXW_NONE;
+        if (!given) {
+            own = valid ? bxw_nearest_guess(layout, tree, node, point) : BXW_NONE;
+            seed = {measure({own, warp_lane()}), own};
         }
+        point_seed *seeds = reinterpret_cast<point_seed *>(shared.faces);
+        const uint32_t nearest = nearest_seed(seeds, seed, given ? SCOUT_SEEDS : WARP, point, own);
         bxw_tree_data their_room;
-        const bool usable = valid && nearest != warp_lane() &&
+        const bool usable = valid && nearest != BXW_NONE &&
                             meshes.of(nearest, &their_room).tree->nodes == tree->nodes;
-        measure({usable ? guesses[nearest].record : BXW_NONE, warp_lane()});
+        measure({usable ? seeds[nearest].record : BXW_NONE, warp_lane()});
     }
 
     // Full warps of the later kinds go first, since they tighten the bounds.
     __device__ __forceinline__ void run() {
         for (;;) {
-            const bool nodes_left = branches.size || __any_sync(ALL_LANES, node != BXW_NONE);
+            const bool nodes_left = __any_sync(ALL_LANES, branches.size || node != BXW_NONE);
             if (candidates.size >= WARP || (candidates.size && !faces.size && !nodes_left)) {
-                const uint32_t place = candidates.pop(true);
-                measure(place != BXW_NONE ? shared.candidates[place] : tagged_record{BXW_NONE, 0});
+                uint32_t place;
+                const bool own = candidates.pop(&place);
+                const tagged_record tagged = shared.candidates[place];
+                measure({own ? tagged.record : BXW_NONE, tagged.query});
             } else if (faces.size >= WARP || (faces.size && !nodes_left)) {
                 screen_faces();
             } else if (nodes_left) {
@@ -222,21 +206,35 @@ template <bxw_layout layout, typename Meshes> struct warp_search {
     }
 
     // Searches for all lanes, each from its own start and within its own bound.
-    __device__ __forceinline__ bxw_winner find(bxw_vec point, float limit, bxw_start start) {
+    __device__ __forceinline__ bxw_winner find(bxw_vec point, float limit, bxw_start start,
+                                               point_seed seed) {
         query = warp_lane();
         node = start.node;
         __syncwarp();
-        shared.queries[query] = {point, BXW_NONE};
-        shared.winners[query] =
-            static_cast<unsigned long long>(bxw_float_bits(limit)) << 32 | BXW_NONE;
+        shared.queries[query] = {point, bxw_float_bits(limit)};
+        shared.winning_faces[query] = shared.winning_records[query] = BXW_NONE;
         __syncwarp();
-        guess(point);
+        guess(point, seed);
         put_off(tagged_faces{start.faces, query});
         __syncwarp();
         run();
-        return {bound(warp_lane()), shared.queries[warp_lane()].record};
+        return {bxw_bits_float(shared.queries[warp_lane()].bound),
+                shared.winning_records[warp_lane()]};
+    }
+
+    // The same in one mesh, from its root, for the warp's share of a batch.
+    __device__ __forceinline__ bxw_winner find_share(const warp_shares &shares, bxw_vec point,
+                                                     float limit, bool valid) {
+        const bxw_winner winner =
+            find(point, limit, {valid ? 0 : BXW_NONE, {0, 0, 0}}, shares.seed());
+        if (shares.is_scout()) {
+            shares.leave({measure({winner.record, warp_lane()}), winner.record});
+        }
+        return winner;
     }
 };
+
+using point_work = shared_job<bxw_point_job>;
 
 // The search of a batch that is not bare.
 bool bxw_cuda_closest(bxw_call *call, const bxw_point_job *job);

@@ -3,8 +3,6 @@
 
 namespace {
 
-enum : uint32_t { POINT_BLOCKS = 8 }; // on each multiprocessor
-
 struct one_mesh {
     static constexpr bool MOVED = false;
     const bxw_tree_data *tree;
@@ -15,17 +13,19 @@ struct one_mesh {
 };
 
 template <bxw_layout layout>
-__global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
-    point_kernel(const __grid_constant__ bxw_point_job job) {
-    __shared__ pool pools[POINT_WARPS];
-    const bool asked = grid_thread() < job.batch.count;
-    const point_query own = asked ? points_query(&job, grid_thread()) : point_query{};
+__global__ void __launch_bounds__(WARP, WARP_BLOCKS)
+    point_kernel(const __grid_constant__ point_work work) {
+    __shared__ pool<layout> shared;
+    const bxw_point_job *job = &work.job;
+    const uint32_t turn = work.shares.turn();
+    const bool asked = turn != BXW_NONE;
+    const point_query own = asked ? points_query(job, turn) : point_query{};
     const bool valid = asked && bxw_nearest_is_valid(own.position, own.max_distance);
-    warp_search<layout, one_mesh> search = {pools[threadIdx.x / WARP], {&job.batch.tree}};
+    warp_search<layout, one_mesh> search = {shared, {&job->batch.tree}};
     const bxw_winner winner =
-        search.find(own.position, fabsf(own.max_distance), {valid ? 0 : BXW_NONE, {0, 0, 0}});
+        search.find_share(work.shares, own.position, fabsf(own.max_distance), valid);
     if (asked) {
-        batch_store_winner(layout, &job.batch, own.row, winner);
+        batch_store_winner(layout, &job->batch, own.row, winner);
     }
 }
 
@@ -36,9 +36,8 @@ __global__ void __launch_bounds__(POINT_WARPS *WARP, POINT_BLOCKS)
 CUDA_KERNEL(points) {
     const bxw_point_job *job = static_cast<const bxw_point_job *>(argument);
     const bxw_batch *batch = &job->batch;
-    const uint32_t threads = POINT_WARPS * WARP;
-    return (batch->bare ? launch(call, BXW_FOR_LAYOUT(batch->tree.layout, POINT_KERNEL), *job,
-                                 blocks_for(count, threads), threads)
+    return (batch->bare ? launch_warps(call, BXW_FOR_LAYOUT(batch->tree.layout, POINT_KERNEL), job,
+                                       count, job->order)
                         : bxw_cuda_closest(call, job)) &&
            (!batch->winners || launch_each<bxw_point_job, points_finish_step>(call, job, count));
 }

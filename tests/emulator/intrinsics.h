@@ -63,6 +63,10 @@ inline float rsqrtf(float a) {
     return (1 - 0x1p-23F) / sqrtf(a);
 }
 
+inline float __saturatef(float a) {
+    return a > 0 ? fminf(a, 1) : 0;
+}
+
 // ---- Bits
 
 inline int __popc(unsigned a) {
@@ -82,6 +86,10 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
         result |= (bytes >> 8 * (selectors >> 4 * i & 7) & 0xff) << 8 * i;
     }
     return result;
+}
+
+inline unsigned __vminu2(unsigned a, unsigned b) {
+    return ((a >> 16 < b >> 16 ? a : b) & 0xffff0000U) | ((a << 16 < b << 16 ? a : b) & 0xffffU);
 }
 
 // ---- Memory
@@ -107,6 +115,9 @@ template <typename T> T atomicAdd(T *address, emulator::Like<T> value) {
 }
 template <typename T> T atomicMin(T *address, emulator::Like<T> value) {
     return emulator::update(address, [=](T old) { return value < old ? value : old; });
+}
+template <typename T> T atomicExch(T *address, emulator::Like<T> value) {
+    return emulator::update(address, [=](T /*old*/) { return value; });
 }
 template <typename T> T atomicCAS(T *address, emulator::Like<T> seen, emulator::Like<T> value) {
     return emulator::update(address, [=](T old) { return old == seen ? value : old; });

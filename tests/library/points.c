@@ -87,6 +87,23 @@ TEST(many_points_that_can_pass_over_no_box_find_their_closest_faces) {
     check_crowd_at_the_origin(&fan, options, 0);
 }
 
+// On a GPU, some points of so large a batch are searched first, and the others start from their
+// answers. Many of those have none.
+TEST(points_that_start_from_the_answers_of_others_find_their_own) {
+    if (suite.small && suite.build_options.layout != BXW_LAYOUT_WIDE8) {
+        skip(); // slow on the emulator, and the start does not depend on the layout
+    }
+    const mesh shape = sphere(400);
+    const batch points = random_batch(POINTS, &shape, sized(33001, 400001));
+    for (int i = 0; i < points.count; i++) {
+        query *own = &points.queries[i];
+        own->limit = own->origin.x > 0 ? INFINITY : 0.0625 * (random_below(6) - 1);
+        own->origin.y = i % 37 == 1 ? NAN : own->origin.y;
+    }
+    assert_same_answers(&points, ask(build(&shape), &points),
+                        baseline_answers(&shape, &points, PLAIN));
+}
+
 TEST(invalid_points_find_nothing_and_leave_the_others_unchanged) {
     const query invalid[] = {
         {.origin = {NAN, 0, 0}, .limit = INFINITY},
