@@ -111,6 +111,12 @@ static void check_even(bxw_call *call, const search *work, bool waits) {
 
 // ---- The k nearest
 
+static bool needs_no_list(const bxw_call *call, const search *work, uint32_t k) {
+    const bool on_cpu = call->context->options.device.kind == BXW_DEVICE_CPU;
+    return work->job.cloud && work->query.tree->store->plan.layout == BXW_LAYOUT_WIDE8 &&
+           k <= (on_cpu ? SEARCH_FEW : SEARCH_MANY);
+}
+
 static bool search_nearest(bxw_call *call, const bxw_query *query) {
     search *work = (search *)query->batch;
     bxw_search_job *job = &work->job;
@@ -123,7 +129,7 @@ static bool search_nearest(bxw_call *call, const bxw_query *query) {
     if (!prepare(call, work)) {
         return false;
     }
-    if (job->cloud && job->batch.tree.layout == BXW_LAYOUT_WIDE8 && k <= SEARCH_FEW) {
+    if (needs_no_list(call, work, k)) {
         return BXW_RUN(call, cloud_few, job, job->list.row_count);
     }
     job->list.items = bxw_scratch(call, BXW_MEMORY_DEVICE,

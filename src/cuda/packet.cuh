@@ -6,7 +6,7 @@
 #ifndef BOXWOOD_CUDA_PACKET_CUH
 #define BOXWOOD_CUDA_PACKET_CUH
 
-#include "cuda/gpu.cuh"
+#include "cuda/scouts.cuh"
 #include "query/search/cloud.h"
 
 enum : uint32_t {
@@ -15,11 +15,6 @@ enum : uint32_t {
     // With more nodes than this put off, one is opened at a time, which adds under eight a level.
     PACKET_ROOM = 96,
     PACKET_STACK = PACKET_ROOM + WARP + ((BXW_WIDE_SLOTS - 1) * BXW_WIDE_MAX_DEPTH),
-};
-
-struct BXW_ALIGN16 packet_point {
-    bxw_vec position;
-    uint32_t record;
 };
 
 struct BXW_ALIGN16 packet_box {
@@ -33,7 +28,7 @@ struct packet_room {
         cloud_ball balls[WARP];
         packet_box boxes[WARP];
         struct {
-            packet_point points[WARP];
+            point_seed points[WARP];
             uint32_t faces[WARP];
         } tile;
     };
@@ -92,33 +87,99 @@ static __device__ __forceinline__ float packet_squared_distance(bxw_box box, bxw
     return bxw_dot(gap, gap);
 }
 
-// Keeper::put(query, item) takes a point of this lane's query, and may shrink its bound.
-template <bool precise, typename Keeper> struct packet_search {
+// The nodes and records that a warp has put off. All lanes make each call.
+struct packet_piles {
     packet_room &shared;
     const bxw_tree_data *tree;
+    uint32_t node_count = 0, record_count = 0;
+
+    __device__ __forceinline__ void start(bool searches) {
+        node_count = searches;
+        if (warp_lane() == 0) {
+            shared.nodes[0] = 0;
+        }
+        __syncwarp();
+    }
+
+    __device__ __forceinline__ bool wants_nodes() const {
+        return node_count && record_count < WARP;
+    }
+
+    // Opens a few nodes, and gives each lane a child. False if it gets none.
+    __device__ __forceinline__ bool take_child(bxw_binary_child *child) {
+        const uint32_t count =
+            bxw_umin(node_count, node_count > PACKET_ROOM ? 1U : uint32_t{PACKET_NODES});
+        node_count -= count;
+        const uint32_t octet = warp_lane() / BXW_WIDE_SLOTS;
+        const uint32_t node = shared.nodes[node_count + bxw_umin(octet, count - 1)];
+        bool present;
+        *child = packet_child(static_cast<const bxw_wide8_node *>(tree->nodes) + node,
+                              warp_lane() % BXW_WIDE_SLOTS, &present);
+        return present && octet < count;
+    }
+
+    __device__ __forceinline__ void put_off_records(bxw_link leaf) {
+        const uint32_t ones = __ballot_sync(ALL_LANES, (leaf.count & 1U) != 0);
+        const uint32_t twos = __ballot_sync(ALL_LANES, (leaf.count & 2U) != 0);
+        const uint32_t below = bxw_bits_below(warp_lane());
+        const uint32_t first =
+            record_count + bxw_count_bits(ones & below) + (2 * bxw_count_bits(twos & below));
+        BXW_UNROLL
+        for (uint32_t k = 0; k < BXW_WIDE_LEAF_SIZE; k++) {
+            if (k < leaf.count) {
+                shared.records[first + k] = leaf.first + k;
+            }
+        }
+        record_count += bxw_count_bits(ones) + (2 * bxw_count_bits(twos));
+    }
+
+    // Gives each lane a record, and returns how many of the first lanes have their own.
+    __device__ __forceinline__ uint32_t take_records(uint32_t *record) {
+        const uint32_t count = bxw_umin(record_count, WARP);
+        record_count -= count;
+        *record = shared.records[record_count + bxw_umin(warp_lane(), count - 1)];
+        return count;
+    }
+};
+
+// Keeper::put(query, item) takes a point of this lane's query, and may shrink its bound.
+template <bool precise, typename Keeper> struct packet_search : packet_piles {
     Keeper &keeper;
     cloud_query query;
     bool searches;
     bxw_link seeds = {0, 0}; // the records that this lane has already tried
     bxw_box reach = {};      // holds all that any lane can still keep
-    uint32_t node_count = 0, record_count = 0;
+    uint32_t nearest = BXW_NONE, nearest_word = BXW_NONE; // a record, and its item's first word
 
     __device__ __forceinline__ float limit() const {
         return searches ? cloud_limit(&query) : -1;
     }
 
-    __device__ __forceinline__ void offer(bxw_corner point, uint32_t face) {
+    __device__ __forceinline__ void offer(bxw_corner point, uint32_t record, uint32_t face) {
         list_item item;
         if (cloud_measure(precise, tree, &query, point, face, &item)) {
             keeper.put(&query, item);
+            nearest = item.words[0] < nearest_word ? record : nearest;
+            nearest_word = bxw_umin(item.words[0], nearest_word);
         }
+    }
+
+    // A record near the query, or BXW_NONE.
+    __device__ __forceinline__ uint32_t find_guess(point_seed given) {
+        const bxw_vec position = query.near.position;
+        if (!__any_sync(ALL_LANES, given.record != BXW_NONE)) {
+            return searches ? bxw_nearest_guess(BXW_LAYOUT_WIDE8, tree, 0, position) : BXW_NONE;
+        }
+        const uint32_t lane =
+            nearest_seed(shared.tile.points, given, SCOUT_SEEDS, position, BXW_NONE);
+        const uint32_t guess = shared.tile.points[lane % WARP].record;
+        __syncwarp();
+        return searches ? guess : BXW_NONE;
     }
 
     // Records near each other are mostly near in space, so those around a guess give a bound, and
     // the order of the walk then matters little.
-    __device__ __forceinline__ void seed(uint32_t k, uint32_t point_count) {
-        const uint32_t guess =
-            searches ? bxw_nearest_guess(BXW_LAYOUT_WIDE8, tree, 0, query.near.position) : BXW_NONE;
+    __device__ __forceinline__ void seed(uint32_t guess, uint32_t k, uint32_t point_count) {
         if (guess == BXW_NONE) {
             return;
         }
@@ -134,7 +195,7 @@ template <bool precise, typename Keeper> struct packet_search {
             next = cloud_point(BXW_LAYOUT_WIDE8, tree, bxw_umin(record + 1, last));
             next_face = tree->faces[bxw_umin(record + 1, last)];
             if (!isnan(point.position.x)) {
-                offer(point, face);
+                offer(point, record, face);
             }
         }
     }
@@ -159,33 +220,10 @@ template <bool precise, typename Keeper> struct packet_search {
         reach = {warp_least(own.lower), bxw_scale(warp_least(bxw_scale(own.upper, -1)), -1)};
     }
 
-    __device__ __forceinline__ void put_off_records(bxw_link leaf) {
-        const uint32_t ones = __ballot_sync(ALL_LANES, (leaf.count & 1U) != 0);
-        const uint32_t twos = __ballot_sync(ALL_LANES, (leaf.count & 2U) != 0);
-        const uint32_t below = bxw_bits_below(warp_lane());
-        const uint32_t first =
-            record_count + bxw_count_bits(ones & below) + (2 * bxw_count_bits(twos & below));
-        BXW_UNROLL
-        for (uint32_t k = 0; k < BXW_WIDE_LEAF_SIZE; k++) {
-            if (k < leaf.count) {
-                shared.records[first + k] = leaf.first + k;
-            }
-        }
-        record_count += bxw_count_bits(ones) + (2 * bxw_count_bits(twos));
-    }
-
     // A lane unpacks a child, and drops it if it is out of the packet's reach.
     __device__ __forceinline__ void open_nodes() {
-        const uint32_t count =
-            bxw_umin(node_count, node_count > PACKET_ROOM ? 1U : uint32_t{PACKET_NODES});
-        node_count -= count;
-        const uint32_t octet = warp_lane() / BXW_WIDE_SLOTS;
-        const uint32_t node = shared.nodes[node_count + bxw_umin(octet, count - 1)];
-        bool wanted;
-        const bxw_binary_child child =
-            packet_child(static_cast<const bxw_wide8_node *>(tree->nodes) + node,
-                         warp_lane() % BXW_WIDE_SLOTS, &wanted);
-        wanted = wanted && octet < count && bxw_box_overlaps(bxw_binary_box(child), reach);
+        bxw_binary_child child;
+        const bool wanted = take_child(&child) && bxw_box_overlaps(bxw_binary_box(child), reach);
         put_off_records({child.link, wanted ? child.count : 0});
 
         put_off_nodes(child, wanted && !child.count);
@@ -224,9 +262,8 @@ template <bool precise, typename Keeper> struct packet_search {
     // Each lane marks the points that it may keep, and only then measures them, so that the lanes
     // do that costly part at the same time.
     __device__ __forceinline__ void test_points() {
-        const uint32_t count = bxw_umin(record_count, WARP);
-        record_count -= count;
-        const uint32_t record = shared.records[record_count + bxw_umin(warp_lane(), count - 1)];
+        uint32_t record;
+        const uint32_t count = take_records(&record);
         bxw_vec position = cloud_point(BXW_LAYOUT_WIDE8, tree, record).position;
         position.x = warp_lane() < count ? position.x : NAN;
         shared.tile.points[warp_lane()] = {position, record};
@@ -238,8 +275,8 @@ template <bool precise, typename Keeper> struct packet_search {
             uint32_t eight = 0;
             BXW_UNROLL
             for (uint32_t k = 0; k < 8; k++) {
-                const packet_point point = shared.tile.points[first + k];
-                if (cloud_screen(&query, point.position, most) &
+                const point_seed point = shared.tile.points[first + k];
+                if (cloud_screen(&query, point.point, most) &
                     (point.record - seeds.first >= seeds.count)) {
                     eight |= 1U << k;
                 }
@@ -249,34 +286,30 @@ template <bool precise, typename Keeper> struct packet_search {
         while (marks) {
             const uint32_t slot = bxw_highest_bit(marks);
             marks ^= 1U << slot;
-            const packet_point point = shared.tile.points[slot];
+            const point_seed point = shared.tile.points[slot];
             offer(precise ? cloud_point(BXW_LAYOUT_WIDE8, tree, point.record)
-                          : bxw_corner{point.position, 0},
-                  shared.tile.faces[slot]);
+                          : bxw_corner{point.point, 0},
+                  point.record, shared.tile.faces[slot]);
         }
         __syncwarp();
     }
 
     // k is 0 where bounds do not shrink.
-    __device__ __forceinline__ void run(uint32_t k, uint32_t point_count) {
+    __device__ __forceinline__ void run(uint32_t k, uint32_t point_count, point_seed scouted) {
         if (k) {
             const float given = query.near.bound;
-            seed(k, point_count);
+            seed(find_guess(scouted), k, point_count);
             share_bounds(given);
         }
-        node_count = __any_sync(ALL_LANES, searches) != 0;
-        if (warp_lane() == 0) {
-            shared.nodes[0] = 0;
-        }
-        __syncwarp();
+        start(__any_sync(ALL_LANES, searches));
         for (bool first = true; node_count || record_count; first = false) {
-            if (node_count && record_count < WARP) {
+            if (wants_nodes()) {
                 if (first || k) {
                     find_reach();
                 }
                 do {
                     open_nodes();
-                } while (node_count && record_count < WARP);
+                } while (wants_nodes());
             }
             if (record_count) {
                 test_points();

@@ -49,7 +49,8 @@ static model *spread_cloud(spread kind, int count) {
 
 // Ties, and squares that underflow or overflow, must not change the order.
 TEST(any_number_of_neighbours_is_right_in_awkward_clouds) {
-    static const int counts[] = {1, 2, 4, 7, 8, 9, 16, 17, 32, 33, 64, 65, 128, 200, 256, 257, 700};
+    static const int counts[] = {1,  2,  4,   7,   8,   9,   16,  17,  32, 33,
+                                 64, 65, 128, 200, 256, 257, 512, 513, 700};
     for (spread kind = 0; kind < SPREAD_COUNT; kind++) {
         const model *cloud = spread_cloud(kind, 600);
         search asked = random_search(NEAREST, cloud, sized(37, 100));
@@ -74,6 +75,29 @@ TEST(a_cloud_against_itself_leaves_out_each_point_but_not_its_duplicates) {
         }
         asked.kind = WITHIN;
         assert_true(assert_search_is_right(cloud, asked, PLAIN).count > 0);
+    }
+}
+
+// A GPU searches for so many a query at a time, each within a bound from the one before.
+TEST_ON(ONE_TREE, hundreds_of_neighbours_do_not_depend_on_the_query_before) {
+    bxw_context *context = cpu_context(0);
+    for (spread kind = 0; kind < SPREAD_COUNT; kind++) {
+        const size_t mark = lifetime_mark();
+        note_case("cloud %d", kind);
+        const model *cloud = spread_cloud(kind, sized(400, 9000));
+        search asked = self_search(NEAREST, cloud);
+        asked.k = 70 + 20 * (int)kind;
+        for (int i = 0; i < asked.queries.count; i += 5) {
+            asked.queries.queries[i].limit = 0.125 * (random_below(6) - 1);
+        }
+        const format how = kind % 2 ? IN_DOUBLE : PLAIN;
+        const bxw_tree *fixed = baseline_tree(context, cloud, PLAIN);
+        assert_same_lists(search_on(suite.context, cloud->tree, asked, how),
+                          search_on(context, fixed, asked, how));
+        asked.self = false;
+        assert_same_lists(search_on(suite.context, cloud->tree, asked, how),
+                          search_on(context, fixed, asked, how));
+        release_to(mark);
     }
 }
 
@@ -114,7 +138,8 @@ TEST_ON(ONE_TREE, a_large_cloud_has_the_same_neighbours_on_any_tree) {
 }
 
 // Only a batch that fills a GPU is searched 32 queries at a time. They are far apart, or share a
-// place, and some have limits or are not valid.
+// place, and some have limits or are not valid. In the largest, most start from the answers of
+// others.
 TEST_ON(ONE_TREE, queries_that_are_searched_together_keep_their_own_neighbours) {
     bxw_context *context = cpu_context(0);
     for (spread kind = 0; kind < SPREAD_COUNT; kind++) {
@@ -122,8 +147,8 @@ TEST_ON(ONE_TREE, queries_that_are_searched_together_keep_their_own_neighbours) 
         note_case("cloud %d", kind);
         const model *cloud = spread_cloud(kind, kind == UNIFORM ? 5000 : 200);
         const bxw_tree *fixed = baseline_tree(context, cloud, PLAIN);
-        search asked = {NEAREST, batch_with_room(POINTS, sized(3100, 140000)),
-                        .k = 5 + 3 * (int)kind};
+        const int count = kind == UNIFORM ? sized(33001, 400001) : sized(3100, 140000);
+        search asked = {NEAREST, batch_with_room(POINTS, count), .k = 5 + 3 * (int)kind};
         for (int i = 0; i < asked.queries.count; i++) {
             query *own = &asked.queries.queries[i];
             *own = point(rounded(spread_point(kind, i)));

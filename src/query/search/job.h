@@ -4,8 +4,9 @@
 
 #include "query/search/items.h"
 
-// Up to this many nearest points of a wide8 cloud are kept in fast memory, and need no list.
-enum { SEARCH_FEW = 64 };
+// Up to this many nearest points of a wide8 cloud are kept in fast memory, and need no list: on a
+// CPU, and on a GPU.
+enum { SEARCH_FEW = 64, SEARCH_MANY = 512 };
 
 // Faces that pass a cheap test wait until there are this many, so that a GPU's lanes do the costly
 // one at the same time.
