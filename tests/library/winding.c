@@ -99,6 +99,25 @@ TEST(awkward_open_meshes_are_within_the_tolerance) {
     }
 }
 
+// Just above a wide sheet the number is nearly a half, so a sign needs sum after finer sum.
+TEST(points_whose_numbers_are_near_a_half_get_the_right_signs) {
+    const mesh grid = square_grid(sized(12, 60));
+    mesh sheet = mesh_with_room(grid.face_count);
+    for (int face = 0; face < grid.face_count; face++) {
+        // Each face is a little higher than the last, so all edges are of the boundary.
+        const vec lift = xyz(0, 0, face * 0x1p-20);
+        const triangle flat = mesh_triangle(&grid, face);
+        add_triangle(&sheet, (triangle){add(flat.a, lift), add(flat.b, lift), add(flat.c, lift)});
+    }
+    const batch points = batch_with_room(POINTS, sized(200, 3000));
+    for (int i = 0; i < points.count; i++) {
+        const vec corner = mesh_triangle(&grid, random_below(grid.face_count)).a;
+        points.queries[i] = point(rounded(along(corner, random_vec(), 0.5)));
+    }
+    assert_right_signs(model_of(part_of(sheet)), &points, ask_signs(build(&sheet), &points, PLAIN),
+                       OPEN);
+}
+
 // The errors of its clusters all have one sign.
 TEST(many_sheets_on_top_of_each_other_are_within_the_tolerance) {
     const mesh sheet = square_grid(4);

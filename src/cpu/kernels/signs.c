@@ -3,8 +3,14 @@
 #include "cpu/lanes/tasks.h"
 
 BXW_SHARED void sign_bare_step(const bxw_sign_job *job, uint32_t turn) {
+    const bxw_tree_data *mesh = &job->points.batch.tree;
 #define SIGN(layout) signs_in_mesh(layout, job, turn)
-    BXW_FOR_LAYOUT(job->points.batch.tree.layout, SIGN);
+    if (BXW_FOR_LAYOUT(mesh->layout, SIGN) >= 0) {
+        const point_query query = points_query(&job->points, turn);
+        signs_store(job, query.row,
+                    winding_in_mesh(mesh->layout, mesh, query.position, false, signs_need(job),
+                                    false, true));
+    }
 }
 
 CPU_RANGE(sign_bare)

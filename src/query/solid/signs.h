@@ -87,19 +87,30 @@ BXW_SHARED bool signs_follows(const bxw_sign_job *job, uint32_t turn, point_quer
     return clearance > margin && bxw_length(bxw_scale(gap, 1 / (clearance - margin))) < 1;
 }
 
-// For a bare tree. `turn` may be past the end.
-BXW_SHARED void signs_in_mesh(bxw_layout layout, const bxw_sign_job *job, uint32_t turn) {
+// For a bare tree; `turn` may be past the end. If one sum over the clusters does not settle the
+// point, it stores nothing, and returns the tolerance to go on with. Otherwise it returns -1.
+BXW_SHARED float signs_in_mesh(bxw_layout layout, const bxw_sign_job *job, uint32_t turn) {
     const bxw_batch *batch = &job->points.batch;
     const point_query query = points_query(&job->points, bxw_umin(turn, batch->count - 1));
     const bool valid = turn < batch->count && bxw_in_range(query.position);
-    const bool follows = valid && signs_follows(job, turn, query);
-    const float number = winding_in_mesh(layout, &batch->tree, query.position, false,
-                                         signs_need(job), true, valid && !follows);
-    if (turn < batch->count) {
+    float number = NAN;
+    float next = -1;
+    if (shell_has_clusters(batch->tree.shell)) {
+        const float tolerance = winding_first_tolerance(signs_need(job));
+        const bxw_winding sum =
+            winding_of_clusters(layout, &batch->tree, query.position, tolerance, true, valid);
+        number = valid ? sum.number : NAN;
+        next = winding_next_tolerance(sum, tolerance, signs_need(job));
+    } else if (valid) {
         const uint32_t group = turn / SIGN_GROUP;
-        const float known = follows ? (float)job->leaders[group] : number;
-        signs_store(job, query.row, valid ? known : NAN);
+        number = signs_follows(job, turn, query)
+                     ? (float)job->leaders[group]
+                     : winding_exact_part(layout, &batch->tree, query.position, false);
     }
+    if (turn < batch->count && next < 0) {
+        signs_store(job, query.row, number);
+    }
+    return next;
 }
 
 BXW_SHARED void sign_anywhere_step(const bxw_sign_job *job, uint32_t turn) {

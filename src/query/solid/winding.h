@@ -96,6 +96,15 @@ BXW_SHARED float winding_of_edges(const bxw_shell *shell, bxw_vec point, winding
     return winding_of_units(sum, way);
 }
 
+// Of the face at a place in the order of the leaves.
+BXW_SHARED float winding_of_face(bxw_layout layout, const bxw_tree_data *mesh, uint32_t place,
+                                 bxw_vec point) {
+    bxw_triangle triangle;
+    return shell_triangle(layout, mesh, mesh->shell->first_record + place, &triangle)
+               ? angle_of_triangle(triangle, point)
+               : 0;
+}
+
 // With `together`, a GPU's warp makes the call as one, and reads each cluster once for all its
 // lanes. What a lane gets does not depend on the others.
 BXW_SHARED bool winding_any(bool together, bool vote) {
@@ -122,10 +131,7 @@ BXW_SHARED bxw_winding winding_of_clusters(bxw_layout layout, const bxw_tree_dat
         }
         if (done == first) {
             for (; done < bxw_umin(end, count); done++) {
-                bxw_triangle triangle;
-                if (shell_triangle(layout, mesh, shell->first_record + done, &triangle)) {
-                    sum.number += angle_of_triangle(triangle, point);
-                }
+                sum.number += winding_of_face(layout, mesh, done, point);
             }
         }
         first = end;
