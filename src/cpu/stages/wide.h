@@ -74,9 +74,11 @@ static void refit_wide_range(const bxw_build_job *job, const void *shared, uint3
         bxw_binary_child slots[BATCH][BXW_WIDE_SLOTS] ROW_ALIGN;
         for (uint32_t k = 0; k < count; k++) {
             const uint32_t ahead = wide_links(job, bxw_umin(start + k + AHEAD, last))->first_record;
-            BXW_UNROLL
-            for (size_t line = 0; line < LINES_AHEAD && job->records; line++) {
-                __builtin_prefetch((const char *)&job->records[ahead] + (line * LINE), 1);
+            if (job->records) {
+                BXW_UNROLL
+                for (size_t line = 0; line < LINES_AHEAD; line++) {
+                    __builtin_prefetch((const char *)&job->records[ahead] + (line * LINE), 1);
+                }
             }
             refit_wide_slots(job, &reader, *wide_links(job, start + k), slots[k]);
         }
