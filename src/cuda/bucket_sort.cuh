@@ -45,7 +45,7 @@ template <bool precise, uint32_t BUCKETS> struct bucket_scale {
             low = bxw_min(measure(keys[place]), low);
             high = bxw_max(measure(keys[place]), high);
         }
-        high = -warp_least(-high);
+        high = warp_greatest(high);
         shrink = bxw_rough_divide(1, high);
         least = squared(warp_least(low));
         factor = bxw_rough_divide(1, squared(high) - least);

@@ -74,6 +74,28 @@ static __device__ __forceinline__ Value warp_get(Value value, uint32_t lane) {
     return value;
 }
 
+static __device__ __forceinline__ int32_t warp_least(int32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(ALL_LANES, value);
+#else
+    for (uint32_t step = 1; step < WARP; step *= 2) {
+        value = bxw_imin(value, warp_get(value, warp_lane() ^ step));
+    }
+    return value;
+#endif
+}
+
+// No value is NaN.
+static __device__ __forceinline__ float warp_least(float value) {
+    // Flipping a negative float's other bits makes its rank signed, and undoes that again.
+    const auto flip = [](int32_t rank) { return rank ^ (rank >> 31 & INT32_MAX); };
+    return bxw_rank_float(flip(warp_least(flip(bxw_float_rank(value)))));
+}
+
+static __device__ __forceinline__ float warp_greatest(float value) {
+    return -warp_least(-value);
+}
+
 // The sum of the values up to and with this lane's.
 template <typename Value> static __device__ __forceinline__ Value warp_running_sum(Value value) {
     BXW_UNROLL

@@ -58,20 +58,6 @@ static __device__ __forceinline__ bxw_binary_child packet_child(const bxw_wide8_
             link.count};
 }
 
-// The least of all lanes' values, none of which is NaN.
-static __device__ __forceinline__ float warp_least(float value) {
-#if __CUDA_ARCH__ >= 800
-    // Flipping a negative float's other bits makes its rank signed, and undoes that again.
-    const auto flip = [](int32_t rank) { return rank ^ (rank >> 31 & INT32_MAX); };
-    return bxw_rank_float(flip(__reduce_min_sync(ALL_LANES, flip(bxw_float_rank(value)))));
-#else
-    for (uint32_t step = 1; step < WARP; step *= 2) {
-        value = bxw_min(value, warp_get(value, warp_lane() ^ step));
-    }
-    return value;
-#endif
-}
-
 static __device__ __forceinline__ bxw_vec warp_least(bxw_vec value) {
     return {warp_least(value.x), warp_least(value.y), warp_least(value.z)};
 }
