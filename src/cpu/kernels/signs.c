@@ -1,6 +1,7 @@
 // Winding numbers and signs on the CPU.
 #include "query/solid/signs.h"
 #include "cpu/lanes/tasks.h"
+#include "cpu/prefetch.h"
 
 BXW_SHARED void sign_bare_step(const bxw_sign_job *job, uint32_t turn) {
     const bxw_tree_data *mesh = &job->points.batch.tree;
@@ -13,7 +14,13 @@ BXW_SHARED void sign_bare_step(const bxw_sign_job *job, uint32_t turn) {
     }
 }
 
-CPU_RANGE(sign_bare)
+static void sign_bare_range(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_sign_job *job = argument;
+    prefetch_rows(&job->points, first, end);
+    for (uint32_t turn = first; turn < end; turn++) {
+        sign_bare_step(job, turn);
+    }
+}
 
 CPU_KERNEL(sign_bare) {
     const bxw_sign_job *job = argument;

@@ -2,23 +2,13 @@
 #include "query/points.h"
 #include "cpu/lanes/point_walk.h"
 #include "cpu/lanes/tasks.h"
+#include "cpu/prefetch.h"
 
 // Estimates say little about a mesh that is stretched more unevenly.
 #define MOST_ANISOTROPY 16.0F
 
 BXW_SHARED uint32_t row_of(const bxw_point_job *job, uint32_t turn) {
     return job->order ? job->order[turn] : turn;
-}
-
-// Rows in order are far apart in the caller's arrays.
-BXW_SHARED void prefetch_rows(const bxw_point_job *job, uint32_t first, uint32_t end) {
-    for (uint32_t turn = first; job->order && turn < end; turn++) {
-        __builtin_prefetch(bxw_array_element(&job->positions, job->order[turn], 0));
-        __builtin_prefetch(bxw_array_element(&job->positions, job->order[turn], 2));
-        if (job->batch.measure.data) {
-            __builtin_prefetch(bxw_array_element(&job->batch.measure, job->order[turn], 0));
-        }
-    }
 }
 
 // Reads up to a packet of the queries before `end`, and returns their count.

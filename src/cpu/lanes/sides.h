@@ -74,7 +74,7 @@ static bool cut_clusters(cluster_cut *cut, const bxw_shell *shell, bxw_box box, 
         lanes_put(parents + opened, lanes_of_int(count));
         opened = 0;
         for (size_t next = 0; next < children; next += LANES) {
-            lane_ints places;
+            lane_ints places = {0};
             EACH_LANE(lane) {
                 places[lane] =
                     (int32_t)parents[(next / CLUSTER_CHILDREN) + (lane / CLUSTER_CHILDREN)];
@@ -104,9 +104,9 @@ static bool cut_clusters(cluster_cut *cut, const bxw_shell *shell, bxw_box box, 
 }
 
 typedef struct side_group {
-    uint32_t vectors;
     lanes_vec points[SIDE_VECTORS];
     lanes_winding sums[SIDE_VECTORS];
+    uint32_t vectors;
     bxw_box box;
     float tolerance;
 } side_group;

@@ -2,6 +2,7 @@
 #include "query/solid/signs.h"
 #include "cpu/lanes/sides.h"
 #include "cpu/lanes/tasks.h"
+#include "cpu/prefetch.h"
 
 // Two vectors take one walk, which gives the processor work while it waits for a division.
 enum { GROUP_VECTORS = 2, GROUP_POINTS = GROUP_VECTORS * LANES };
@@ -211,6 +212,7 @@ static void finish_by_edges(const bxw_sign_job *job, const pending *points, uint
 
 void CPU_NAME(wind_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
     const bxw_sign_job *job = argument;
+    prefetch_rows(&job->points, first, end);
     pending points[QUERY_GRAIN];
     uint32_t count = 0;
     for (uint32_t turn = first; turn < end; turn++) {
