@@ -113,11 +113,12 @@ __global__ void __launch_bounds__(SIGN_THREADS, SIGN_BLOCKS)
         const doubt own = work.doubts[next];
         const point_query query = points_query(&job->points, own.turn);
         bxw_winding sum = {0, 0};
-        for (float tolerance = own.tolerance; tolerance >= 0;
-             tolerance = winding_next_tolerance(sum, tolerance, signs_need(job))) {
+        float tolerance = own.tolerance;
+        while (tolerance >= 0) {
             sum = warp_sum<layout>{rooms[threadIdx.x / WARP], &job->points.batch.tree,
                                    query.position, tolerance}
                       .run();
+            tolerance = winding_next_tolerance(sum, tolerance, signs_need(job));
         }
         if (warp_lane() == 0) {
             signs_store(job, query.row, sum.number);
