@@ -3,6 +3,7 @@
 
 #include "api/geometry.h"
 #include "api/saved/hierarchy.h"
+#include "boxwood/part.h"
 #include "build/site.h"
 
 enum {
@@ -20,6 +21,7 @@ typedef struct builder {
     bxw_plan plan;
     const bxw_hierarchy *hierarchy;
     bool saved, far; // as in the request
+    const bxw_origin *origin;
     bxw_store *store;
     bxw_tree *trees;
     bxw_site *sites; // those of the small meshes first
@@ -258,11 +260,12 @@ static bool build_large(builder *work, uint32_t index, double *phase_ms) {
     site->scratch =
         bxw_scratch(call, BXW_MEMORY_DEVICE, bxw_scratch_bytes(call->context, &work->plan, site));
     const bxw_geometry *geometries = geometries_of(work, index);
+    const double *origin = work->origin && site->framed ? work->origin->position : NULL;
     return site->scratch &&
            (site->gathered ? bxw_geometries_gather(call, &work->trees[index], geometries, false)
                            : bxw_geometry_open(call, geometries, &site->mesh)) &&
            (work->hierarchy ? bxw_hierarchy_restore(call, &work->plan, site, work->hierarchy)
-                            : bxw_run_build(call, &work->plan, site, phase_ms));
+                            : bxw_run_build_around(call, &work->plan, site, origin, phase_ms));
 }
 
 static bool run_builds(builder *work) {
@@ -280,7 +283,7 @@ static bool run_builds(builder *work) {
 // The hooks of procedural faces may count on the caller's frame.
 static bool frame_far_meshes(builder *work, const bxw_report *reports) {
     bool found = false;
-    for (uint32_t k = 0; k < work->count && !work->saved; k++) {
+    for (uint32_t k = 0; k < work->count && !work->saved && !work->origin; k++) {
         const bxw_tree *tree = &work->trees[k];
         const bool hooked =
             (tree->traits & (BXW_TRAIT_PROCEDURAL | BXW_TRAIT_TETRAHEDRA)) == BXW_TRAIT_PROCEDURAL;
@@ -335,6 +338,7 @@ int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **t
                     .hierarchy = request->hierarchy,
                     .saved = request->saved,
                     .far = request->far,
+                    .origin = request->origin,
                     .mark = call->block_count,
                     .culprit = -1};
     const int64_t total = check_meshes(&work);
@@ -384,6 +388,36 @@ bxw_status bxw_tree_build_joined(bxw_context *context, const bxw_geometry *geome
 bxw_status bxw_tree_build(bxw_context *context, const bxw_geometry *geometry,
                           const bxw_build_options *options, bxw_tree **tree, bxw_error *error) {
     return bxw_tree_build_joined(context, geometry, 1, options, tree, error);
+}
+
+static bool check_part(bxw_call *call, const bxw_build_options *options, const bxw_origin *origin) {
+    const double *at = origin->position;
+    // A mesh's own origin lies within three times its coordinates.
+    const bool in_range = bxw_in_range64(bxw_scale64(bxw_vec_make64(at[0], at[1], at[2]), 0.25));
+    return (in_range || bxw_fail(call, BXW_ERROR_ARGUMENT, "the origin is NaN or too far")) &&
+           (!options || !options->deferred ||
+            bxw_fail(call, BXW_ERROR_ARGUMENT, "the build of a part cannot be deferred"));
+}
+
+bxw_status bxw_tree_build_part(bxw_context *context, const bxw_geometry *geometry,
+                               const bxw_build_options *options, bxw_origin origin, bxw_tree **tree,
+                               bxw_error *error) {
+    bxw_call call;
+    if (tree) {
+        *tree = NULL;
+    }
+    origin = origin.present ? origin : (bxw_origin){0};
+    if (bxw_call_begin(&call, context, error) && bxw_require(&call, geometry, "geometry") &&
+        bxw_require(&call, (const void *)tree, "tree") && check_part(&call, options, &origin)) {
+        build(&call,
+              (bxw_request){.geometries = geometry,
+                            .tree_count = 1,
+                            .geometries_each = 1,
+                            .far = origin.present,
+                            .origin = &origin},
+              options, tree);
+    }
+    return bxw_call_end(&call);
 }
 
 bxw_status bxw_tree_build_many(bxw_context *context, const bxw_geometry *geometries, int64_t count,

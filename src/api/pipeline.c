@@ -48,12 +48,11 @@ static bool queue(bxw_call *call, const bxw_build_job *job, bxw_many_job many) {
 }
 
 static bool run(bxw_call *call, const bxw_build_job *job, bxw_many_job many, bool framed,
-                double *phase_ms) {
+                uint32_t left_out, double *phase_ms) {
     const bxw_backend *backend = call->context->backend;
     bool going = !phase_ms || backend->wait(call);
     for (bxw_phase phase = 0; phase < BXW_PHASE_COUNT && going; phase++) {
-        many.stages |=
-            stages_of(&many.plan, framed, phase) & ~stage_if(BXW_STAGE_keep, job && job->tags);
+        many.stages |= stages_of(&many.plan, framed, phase) & ~left_out;
         if (phase_ms && many.stages) {
             const double start = bxw_now_ms();
             going = queue(call, job, many) && backend->wait(call);
@@ -69,15 +68,23 @@ size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const
     return site_divide_scratch(site, context->backend->team_parts(context, site->count), &job);
 }
 
-bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms) {
+bool bxw_run_build_around(bxw_call *call, const bxw_plan *plan, const bxw_site *site,
+                          const double *origin, double *phase_ms) {
     bxw_build_job job = {0};
     site_build_job(plan, site, call->context->backend->team_parts(call->context, site->count),
                    &job);
-    return run(call, &job, (bxw_many_job){.plan = *plan}, site->framed, phase_ms);
+    const uint32_t left_out =
+        stage_if(BXW_STAGE_keep, job.tags) | stage_if(BXW_STAGE_origin, origin);
+    return (!origin || bxw_copy_now(call, &job.header->origin, origin, sizeof(bxw_vec64))) &&
+           run(call, &job, (bxw_many_job){.plan = *plan}, site->framed, left_out, phase_ms);
+}
+
+bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms) {
+    return bxw_run_build_around(call, plan, site, NULL, phase_ms);
 }
 
 bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms) {
-    return run(call, NULL, many, framed, phase_ms);
+    return run(call, NULL, many, framed, 0, phase_ms);
 }
 
 const uint32_t *bxw_order_points(bxw_call *call, bxw_array points, uint32_t count,

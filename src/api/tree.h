@@ -97,6 +97,7 @@ typedef struct bxw_request {
     const struct bxw_hierarchy *hierarchy; // of one saved tree, to take in place of building one
     // A saved tree has an origin if it had one. Any other gets one if it turns out to be far.
     bool saved, far;
+    const struct bxw_origin *origin; // of the whole that one tree is part of
 } bxw_request;
 
 // Returns the tree that a failure is about, or -1.
@@ -110,6 +111,9 @@ bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job);
 
 size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const bxw_site *site);
 bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms);
+// Likewise, around an origin on the host in place of the mesh's own, unless it is NULL.
+bool bxw_run_build_around(bxw_call *call, const bxw_plan *plan, const bxw_site *site,
+                          const double *origin, double *phase_ms);
 // `framed` says whether any of the meshes is.
 bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms);
 
