@@ -2,6 +2,7 @@
 // instances of such meshes. The rays of a tile that would take too long are listed, for the kernels
 // that give a ray to each lane.
 #include "cuda/beam_walk.cuh"
+#include "cuda/heap.cuh"
 
 namespace {
 
@@ -37,14 +38,15 @@ struct tile {
     }
 
     __device__ __forceinline__ void list(uint32_t own, bool wanted) const {
-        const uint32_t lanes = __ballot_sync(ALL_LANES, wanted);
+        heap listed;
+        const uint32_t place = listed.push(wanted);
         uint32_t first = 0;
         if (warp_lane() == 0) {
-            first = atomicAdd(&launch.progress->left_count, bxw_count_bits(lanes));
+            first = atomicAdd(&launch.progress->left_count, listed.size);
         }
         first = warp_get(first, 0);
         if (wanted) {
-            launch.left[first + bxw_count_bits(lanes & bxw_bits_below(warp_lane()))] = own;
+            launch.left[first + place] = own;
         }
     }
 
@@ -97,21 +99,19 @@ struct scene_tracer {
             entries[count] = *own;
             keys[count] = key_of(0, count);
         }
-        count += world->count == 1;
+        heap found = {count + (world->count == 1)};
         for (walk.begin({world->count > 1 ? 0 : BXW_NONE, {}}); walk.node_count; __syncwarp()) {
-            if (count > WARP || walk.is_spent()) {
+            if (found.size > WARP || walk.is_spent()) {
                 return WARP + 1;
             }
             const met_child child = walk.visit(world->nodes, BXW_SCENE_SLACK + BEAM_SLACK);
-            const uint32_t lanes = __ballot_sync(ALL_LANES, child.leaf.count != 0);
-            const uint32_t place = count + bxw_count_bits(lanes & bxw_bits_below(warp_lane()));
+            const uint32_t place = found.push(child.leaf.count != 0);
             if (child.leaf.count && place < WARP) {
                 entries[place] = own[world->faces[child.leaf.first]];
                 keys[place] = key_of(child.depth, place);
             }
-            count += bxw_count_bits(lanes);
         }
-        return count;
+        return found.size;
     }
 
     // The t up to which this lane's ray in a part can still win. Negative if it cannot.

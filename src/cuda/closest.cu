@@ -92,9 +92,10 @@ __global__ void __launch_bounds__(WARP, WARP_BLOCKS)
     if (warp_lane() == 0) {
         pose = {at.forward, at.stretch, BXW_SOLID_SLACK * instance->anisotropy};
     }
-    const bool valid =
-        asked && bxw_nearest_is_valid(own.position, own.max_distance) &&
-        batch_sees_sole(&job.batch, &instance->gate, batch_selection(&job.batch, own.row));
+    const bxw_selection selection = batch_selection(&job.batch, own.row);
+    const bool valid = asked && bxw_nearest_is_valid(own.position, own.max_distance) &&
+                       batch_in_sole_world(&job.batch, selection) &&
+                       bxw_gate_admits(&instance->gate, selection);
     warp_search<BXW_LAYOUT_WIDE8, sole_mesh> search = {shared, {&job.batch.sole, &pose}};
     const bxw_trail best = batch_flat_trail(
         &job.batch, 0, search.find_share(work.shares, at.position, fabsf(own.max_distance), valid));

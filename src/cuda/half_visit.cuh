@@ -50,9 +50,8 @@ static __device__ __forceinline__ __half2 half_planes(const uint32_t words[2], u
 static __device__ __forceinline__ bool half_sums(const bxw_wide8_node &node, bxw_vec point,
                                                  float bound, float slack,
                                                  uint32_t sums[HALF_PAIRS]) {
-    const bxw_vec cell = {bxw_wide_cell(node.grid, 0), bxw_wide_cell(node.grid, 1),
-                          bxw_wide_cell(node.grid, 2)};
-    const float widest = bxw_max(bxw_max3(cell.x, cell.y, cell.z), BXW_PAD_FLOOR);
+    const bxw_vec cell = bxw_wide_cells(node.grid);
+    const float widest = bxw_max(bxw_widest_cell(node.grid), BXW_PAD_FLOOR);
     // A power of two, so that cells stay exact.
     const uint32_t exponent = bxw_float_bits(widest * 512) & 0x7f800000U;
     const float side = bxw_bits_float(exponent);

@@ -2,7 +2,7 @@
 #ifndef BOXWOOD_CUDA_RAY_SOURCE_CUH
 #define BOXWOOD_CUDA_RAY_SOURCE_CUH
 
-#include "cuda/gpu.cuh"
+#include "cuda/scratch.cuh"
 #include "query/rays.h"
 
 constexpr uint32_t RAY_THREADS = 128;
@@ -93,19 +93,15 @@ inline bool launch_rays(bxw_call *call, void (*kernel)(ray_launch), const bxw_ra
     const bool tries_beams = suits_beams && blocks < wanted && !job->steps.data;
     const size_t bytes =
         sizeof(ray_progress) + (tries_beams ? job->batch.count * sizeof(uint32_t) : 0);
-    bxw_block block = {};
-    if (blocks < wanted && !bxw_allocate(call, &block, BXW_MEMORY_DEVICE, bytes)) {
-        return false;
-    }
-    ray_progress *progress = static_cast<ray_progress *>(block.pointer);
-    const ray_launch rays = {*job, schedule, progress,
-                             tries_beams ? reinterpret_cast<uint32_t *>(progress + 1) : nullptr};
-    const bool launched =
-        (!progress || call->context->backend->clear(call, progress, 0, sizeof *progress)) &&
-        (!tries_beams || bxw_cuda_beam_rays(call, rays)) &&
-        launch(call, kernel, rays, blocks, RAY_THREADS);
-    bxw_release(call->context, block);
-    return launched;
+    return with_scratch(call, blocks < wanted ? bytes : 0, sizeof(ray_progress), 0,
+                        [&](void *memory) {
+                            ray_progress *progress = static_cast<ray_progress *>(memory);
+                            const ray_launch rays = {
+                                *job, schedule, progress,
+                                tries_beams ? reinterpret_cast<uint32_t *>(progress + 1) : nullptr};
+                            return (!tries_beams || bxw_cuda_beam_rays(call, rays)) &&
+                                   launch(call, kernel, rays, blocks, RAY_THREADS);
+                        });
 }
 
 // The searches of a batch that is not bare.

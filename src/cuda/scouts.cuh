@@ -6,7 +6,7 @@
 #ifndef BOXWOOD_CUDA_SCOUTS_CUH
 #define BOXWOOD_CUDA_SCOUTS_CUH
 
-#include "cuda/gpu.cuh"
+#include "cuda/scratch.cuh"
 
 // On each multiprocessor. Only those of sm_80, sm_90 and sm_10x hold 32 blocks.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ / 100 == 9 ||                 \
@@ -100,17 +100,13 @@ bool launch_warps(bxw_call *call, void (*kernel)(shared_job<Job>), const Job *jo
         shares.scout_count = blocks_for(count, SCOUT_STRIDE);
         shares.scout_warps = blocks_for(shares.scout_count, WARP);
     }
-    bxw_block block;
-    bool going = bxw_allocate(call, &block, BXW_MEMORY_DEVICE,
-                              sizeof(point_seed) * shares.scout_warps * WARP);
-    shares.seeds = static_cast<point_seed *>(block.pointer);
-    going =
-        going &&
-        (!block.bytes || call->context->backend->clear(call, block.pointer, 255, block.bytes)) &&
-        launch(call, kernel, shared_job<Job>{*job, shares},
-               shares.scout_warps + blocks_for(count - shares.scout_count, shares.width), WARP);
-    bxw_release(call->context, block);
-    return going;
+    const size_t bytes = sizeof(point_seed) * shares.scout_warps * WARP;
+    return with_scratch(call, bytes, bytes, 255, [&](void *memory) {
+        shares.seeds = static_cast<point_seed *>(memory);
+        return launch(call, kernel, shared_job<Job>{*job, shares},
+                      shares.scout_warps + blocks_for(count - shares.scout_count, shares.width),
+                      WARP);
+    });
 }
 
 #endif

@@ -3,6 +3,7 @@
 // In an open mesh, a warp takes one walk over the clusters for 32 points. The few that this leaves
 // in doubt need sums that are many times as long, so each of those then gets a whole warp.
 #include "cuda/heap.cuh"
+#include "cuda/scratch.cuh"
 #include "query/solid/signs.h"
 
 namespace {
@@ -136,22 +137,16 @@ __global__ void __launch_bounds__(SIGN_THREADS, SIGN_BLOCKS)
 CUDA_KERNEL(sign_bare) {
     const bxw_sign_job *job = static_cast<const bxw_sign_job *>(argument);
     const bxw_layout layout = job->points.batch.tree.layout;
-    bxw_block block;
-    if (!bxw_allocate(call, &block, BXW_MEMORY_DEVICE,
-                      sizeof(doubt_counts) + (count * sizeof(doubt)))) {
-        return false;
-    }
-    doubt_counts *counts = static_cast<doubt_counts *>(block.pointer);
-    const doubting_job work = {*job, counts, reinterpret_cast<doubt *>(counts + 1)};
     const uint32_t resident = gpu_of(call->context)->multiprocessor_count * SIGN_BLOCKS;
-    const bool done =
-        call->context->backend->clear(call, counts, 0, sizeof *counts) &&
-        launch(call, BXW_FOR_LAYOUT(layout, SIGN_KERNEL), work, blocks_for(count, SIGN_THREADS),
-               SIGN_THREADS) &&
-        launch(call, BXW_FOR_LAYOUT(layout, DOUBT_KERNEL), work,
-               bxw_umin(blocks_for(count, SIGN_THREADS / WARP), resident), SIGN_THREADS);
-    bxw_release(call->context, block);
-    return done;
+    const size_t bytes = sizeof(doubt_counts) + (count * sizeof(doubt));
+    return with_scratch(call, bytes, sizeof(doubt_counts), 0, [&](void *memory) {
+        doubt_counts *counts = static_cast<doubt_counts *>(memory);
+        const doubting_job work = {*job, counts, reinterpret_cast<doubt *>(counts + 1)};
+        return launch(call, BXW_FOR_LAYOUT(layout, SIGN_KERNEL), work,
+                      blocks_for(count, SIGN_THREADS), SIGN_THREADS) &&
+               launch(call, BXW_FOR_LAYOUT(layout, DOUBT_KERNEL), work,
+                      bxw_umin(blocks_for(count, SIGN_THREADS / WARP), resident), SIGN_THREADS);
+    });
 }
 
 CUDA_EACH(sign_reach, bxw_sign_job)

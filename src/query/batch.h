@@ -57,11 +57,10 @@ BXW_SHARED bxw_selection batch_selection(const bxw_batch *batch, uint32_t row) {
     return selection;
 }
 
-// Whether a query sees the instance of a scene that has only one.
-BXW_SHARED bool batch_sees_sole(const bxw_batch *batch, const bxw_gate *gate,
-                                bxw_selection selection) {
+// Whether a query is in the world of a scene's only instance.
+BXW_SHARED bool batch_in_sole_world(const bxw_batch *batch, bxw_selection selection) {
     const uint32_t worlds = batch->tree.world_count;
-    return (!worlds || (uint32_t)selection.world == worlds - 1) && bxw_gate_admits(gate, selection);
+    return !worlds || (uint32_t)selection.world == worlds - 1;
 }
 
 // A winner in a mesh that is the tree itself, or that this instance of it places.

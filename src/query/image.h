@@ -18,9 +18,7 @@ typedef struct image_probe {
 
 // Of a wide8 mesh.
 BXW_SHARED float image_mesh_size(const bxw_tree_data *mesh) {
-    const bxw_wide_grid grid = ((const bxw_wide8_node *)mesh->nodes)->grid;
-    return bxw_max3(bxw_wide_cell(grid, 0), bxw_wide_cell(grid, 1), bxw_wide_cell(grid, 2)) *
-           (float)BXW_WIDE_CELLS;
+    return bxw_widest_cell(((const bxw_wide8_node *)mesh->nodes)->grid) * (float)BXW_WIDE_CELLS;
 }
 
 // Of a scene, or of a wide8 mesh.

@@ -152,7 +152,7 @@ BXW_SHARED mesh_ray rays_in_sole(const bxw_ray_job *job, uint32_t row) {
         return rays_outside(ray, BXW_NONE);
     }
     mesh_ray own = rays_in_instance(job, ray, batch->tree.instances, &batch->sole);
-    own.valid = own.valid && batch_sees_sole(batch, &batch->tree.instances->gate, ray.selection);
+    own.valid = own.valid && batch_in_sole_world(batch, ray.selection);
     return own;
 }
 

@@ -105,10 +105,8 @@ BXW_SHARED void bxw_wide8_children(bxw_children *children, const bxw_wide8_node 
                                    bxw_vec from, float slack) {
     bxw_wide8_node node;
     bxw_load(&node, source, sizeof node);
-    const bxw_vec cell = bxw_vec_make(bxw_wide_cell(node.grid, 0), bxw_wide_cell(node.grid, 1),
-                                      bxw_wide_cell(node.grid, 2));
-    bxw_children_frame(children, node.grid.origin, cell,
-                       bxw_max3(cell.x, cell.y, cell.z) * (float)BXW_WIDE_CELLS, from, slack);
+    bxw_children_frame(children, node.grid.origin, bxw_wide_cells(node.grid),
+                       bxw_widest_cell(node.grid) * (float)BXW_WIDE_CELLS, from, slack);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         float *base = children->base[axis];

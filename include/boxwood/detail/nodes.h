@@ -74,6 +74,15 @@ BXW_SHARED float bxw_wide_cell(bxw_wide_grid grid, int axis) {
     return bxw_bits_float(grid.cells << (21 - (10 * axis)) & 0x7fe00000U);
 }
 
+BXW_SHARED bxw_vec bxw_wide_cells(bxw_wide_grid grid) {
+    return bxw_vec_make(bxw_wide_cell(grid, 0), bxw_wide_cell(grid, 1), bxw_wide_cell(grid, 2));
+}
+
+BXW_SHARED float bxw_widest_cell(bxw_wide_grid grid) {
+    const bxw_vec cell = bxw_wide_cells(grid);
+    return bxw_max3(cell.x, cell.y, cell.z);
+}
+
 // ---- The wide4 layout: four boxes as floats, measured from their parent's lower corner.
 
 typedef struct BXW_ALIGN16 bxw_wide4_node {

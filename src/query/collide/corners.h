@@ -154,7 +154,9 @@ BXW_SHARED void corners_list_step(const bxw_corner_job *job, uint32_t place) {
         job->ranks[place] = leads;
     } else if (leads) {
         job->parts[1 + job->ranks[place]] = job->mesh.first_record + place;
-        atomic_add(job->parts, 1);
+        if (job->ranks[place] == 0) {
+            job->parts[0] = (uint32_t)job->ranks[job->mesh.count];
+        }
     }
 }
 

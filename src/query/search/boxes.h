@@ -2,9 +2,8 @@
 #ifndef BOXWOOD_QUERY_SEARCH_BOXES_H
 #define BOXWOOD_QUERY_SEARCH_BOXES_H
 
-#include "boxwood/detail/overlap.h"
-#include "query/search/job.h"
 #include "query/search/meets_box.h"
+#include "query/search/waiting.h"
 
 BXW_SHARED box64 boxes_exact(const bxw_search_job *job, uint32_t row) {
     const box64 box = {bxw_array_vec64(&job->positions, row), bxw_array_vec64(&job->upper, row)};
@@ -66,28 +65,6 @@ BXW_SHARED void boxes_step(const bxw_search_job *job, uint32_t turn) {
     list_close(&job->list, row, &sink);
 }
 
-// Rounding keeps order, so such a point is inside the box in double too.
-BXW_SHARED bool boxes_hold_strictly(bxw_box box, bxw_vec point) {
-    const bxw_vec room = bxw_least(bxw_subtract(point, box.lower), bxw_subtract(box.upper, point));
-    return bxw_min(bxw_min(room.x, room.y), room.z) > 0;
-}
-
-// Lists a face that surely meets the box. Returns whether it takes a test in double to tell.
-BXW_SHARED bool boxes_put_or_doubt(bool face_boxes, const bxw_tree_data *tree, bxw_box box,
-                                   list_sink *sink, uint32_t index) {
-    const bxw_record record = bxw_tree_record(BXW_LAYOUT_WIDE8, tree, index);
-    const bxw_triangle triangle = bxw_record_triangle(&record);
-    if (!bxw_box_overlaps(bxw_record_box(&record), box)) {
-        return false;
-    }
-    const bool sure = face_boxes || boxes_hold_strictly(box, triangle.a) ||
-                      boxes_hold_strictly(box, triangle.b) || boxes_hold_strictly(box, triangle.c);
-    if (sure) {
-        search_put_face(sink, tree, index);
-    }
-    return !sure;
-}
-
 // One wide8 mesh without quads, whose faces' boxes say all or are those of triangles. The first is
 // a constant.
 BXW_SHARED void boxes_search_bare(bool face_boxes, const bxw_search_job *job, uint32_t turn) {
@@ -100,17 +77,9 @@ BXW_SHARED void boxes_search_bare(bool face_boxes, const bxw_search_job *job, ui
     bxw_nearest_walk walk = {
         list_is_wanted(&sink) && !bxw_box_is_empty(box) ? 0 : BXW_NONE, 0, {0, 0, 0}};
     uint32_t waiting[SEARCH_WAITING];
-    while (walk.faces.pending || walk.node != BXW_NONE) {
-        uint32_t count = 0;
-        while (count < SEARCH_WAITING && (walk.faces.pending || walk.node != BXW_NONE)) {
-            if (!walk.faces.pending) {
-                bxw_overlap_step(BXW_LAYOUT_WIDE8, &walk, &stack, &frame);
-            }
-            while (count < SEARCH_WAITING && walk.faces.pending) {
-                waiting[count] = bxw_faces_take(&walk.faces);
-                count += boxes_put_or_doubt(face_boxes, tree, box, &sink, waiting[count]);
-            }
-        }
+    while (search_goes_on(&walk)) {
+        const uint32_t count = waiting_gather(face_boxes ? SURE_OF_ALL : SURE_OF_HELD_CORNERS,
+                                              &frame, box, &walk, &stack, &sink, waiting);
         for (uint32_t k = 0; k < count; k++) {
             const bxw_record record = bxw_tree_record(BXW_LAYOUT_WIDE8, tree, waiting[k]);
             if (triangle_meets_box(batch_record64(&tree->mesh, record).corners,

@@ -12,6 +12,10 @@ enum { SEARCH_FEW = 64, SEARCH_MANY = 512 };
 // one at the same time.
 enum { SEARCH_WAITING = 16 };
 
+BXW_SHARED bool search_goes_on(const bxw_nearest_walk *walk) {
+    return walk->faces.pending || walk->node != BXW_NONE;
+}
+
 typedef struct bxw_search_job {
     bxw_batch batch;
     bxw_list_job list;

@@ -2,9 +2,8 @@
 #ifndef BOXWOOD_QUERY_SEARCH_LOCATE_H
 #define BOXWOOD_QUERY_SEARCH_LOCATE_H
 
-#include "boxwood/detail/overlap.h"
 #include "query/collide/orient.h"
-#include "query/search/job.h"
+#include "query/search/waiting.h"
 
 typedef struct tetrahedron {
     bxw_vec64 a, b, c, d;
@@ -112,19 +111,9 @@ BXW_SHARED void locate_bare_step(const bxw_search_job *job, uint32_t turn) {
     bxw_stack stack;
     uint32_t waiting[SEARCH_WAITING];
     bxw_nearest_walk walk = {bxw_box_is_empty(box) ? BXW_NONE : 0, 0, {0, 0, 0}};
-    while (walk.faces.pending || walk.node != BXW_NONE) {
-        uint32_t count = 0;
-        while (count < SEARCH_WAITING && (walk.faces.pending || walk.node != BXW_NONE)) {
-            if (!walk.faces.pending) {
-                bxw_overlap_step(BXW_LAYOUT_WIDE8, &walk, &stack, &frame);
-            }
-            while (count < SEARCH_WAITING && walk.faces.pending) {
-                const uint32_t index = bxw_faces_take(&walk.faces);
-                const bxw_record record = bxw_tree_record(BXW_LAYOUT_WIDE8, tree, index);
-                waiting[count] = index;
-                count += bxw_box_overlaps(bxw_record_box(&record), box);
-            }
-        }
+    while (search_goes_on(&walk)) {
+        const uint32_t count =
+            waiting_gather(SURE_OF_NONE, &frame, box, &walk, &stack, NULL, waiting);
         for (uint32_t k = 0; k < count; k++) {
             const bxw_record record = bxw_tree_record(BXW_LAYOUT_WIDE8, tree, waiting[k]);
             const bxw_trail here = {tree, 0, waiting[k], 0, {0, 0, 0, 0}};

@@ -123,10 +123,9 @@ BXW_SHARED void near_search_bare(bool in_double, const bxw_search_job *job, uint
     list_sink sink = near_open(in_double, job, &query);
     bxw_stack stack;
     uint32_t waiting[SEARCH_WAITING];
-    for (bxw_nearest_walk walk = near_start(&sink, &query);
-         walk.faces.pending || walk.node != BXW_NONE;) {
+    for (bxw_nearest_walk walk = near_start(&sink, &query); search_goes_on(&walk);) {
         uint32_t count = 0;
-        while (count < SEARCH_WAITING && (walk.faces.pending || walk.node != BXW_NONE)) {
+        while (count < SEARCH_WAITING && search_goes_on(&walk)) {
             if (!walk.faces.pending) {
                 bxw_nearest_step(BXW_LAYOUT_WIDE8, &walk, &stack, tree, query.position,
                                  query.bound + margin, 1);
@@ -241,7 +240,7 @@ BXW_SHARED void near_in_mesh(const bxw_search_job *job, near_walk *walk, near_qu
     const bxw_start start = bxw_scene_mesh_start(BXW_ANY_MESH, &walk->scene);
     bxw_nearest_walk mesh = {start.node, 0, start.faces};
     bxw_stack stack;
-    while (mesh.faces.pending || mesh.node != BXW_NONE) {
+    while (search_goes_on(&mesh)) {
         if (!mesh.faces.pending) {
             const float reach = near_reach(walk, query, trail->depth) * walk->at.stretch;
 #define NEAR_VISIT(layout)                                                                         \
