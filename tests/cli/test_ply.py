@@ -108,6 +108,11 @@ class Polygons(CommandTest):
             ],
             # A square with a hole, joined to the outline by a cut.
             [(0, 0), (4, 0), (4, 4), (0, 4), (0, 0), (1, 1), (1, 3), (3, 3), (3, 1), (1, 1)],
+            # Cuts of no width that bend, and a spike of none.
+            [
+                *[(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (1, 1), (2, 1), (2, 0), (4, 0), (3, 2)],
+                *[(3, 3), (3, 2), (4, 4), (2, 3), (2, 4), (2, 4), (2, 3), (0, 4)],
+            ],
             [(2 + r * math.cos(angle), 2 + r * math.sin(angle)) for r, angle in star],
         ]
         probes = [(generator.uniform(0, 4), generator.uniform(0, 4)) for _ in range(300)]
@@ -129,6 +134,21 @@ class Polygons(CommandTest):
         hits = self.query("raycast", self.write("m.ply", ply(vertices, faces)), rays)
         expected = [copy if contains(outline, x, y) else -1 for copy, (x, y) in cases]
         self.assertTrue([hit[1] for hit in hits] == expected)
+
+    def test_a_spiral_of_many_corners_covers_its_inside_and_no_more(self):
+        angles = [i / 20 for i in range(50_000)]
+        bank = [(1 + angle, angle) for angle in angles]
+        outline = [(r + 3, angle) for r, angle in bank] + bank[::-1]
+
+        def place(r, angle, z):
+            return r * math.cos(angle), r * math.sin(angle), z
+
+        vertices = [place(r, angle, 0) for r, angle in outline]
+        mesh = ply(vertices, [range(len(vertices))], "binary_little_endian", corners="int int")
+        cases = [(r + gap, angle) for r, angle in bank[1:-1:997] for gap in [1.5, 4.5]]
+        rays = [(*place(r, angle, 1), 0, 0, -1) for r, angle in cases]
+        hits = self.query("raycast", self.write("m.ply", mesh), rays)
+        self.assertEqual([hit[1] for hit in hits], [0, -1] * (len(rays) // 2))
 
     def test_a_polygon_that_crosses_itself_still_loads(self):
         generator = random.Random(2)
