@@ -74,7 +74,7 @@ test-arm:
 
 sanitize:
 	@tools/install.sh $@
-	$(call sanitized,asan) boxwood_tests boxwood_cli cli_number_test
+	$(call sanitized,asan) boxwood_tests boxwood_cli cli_number_test cli_allocation_test
 	ctest --test-dir $(BUILD)-asan $(run_tests) -R '^(cpu\.|cli_)'
 	$(call sanitized,tsan) boxwood_tests boxwood_cli
 	ctest --test-dir $(BUILD)-tsan $(run_tests) -R '^($(THREADED_TESTS))$$'

@@ -125,7 +125,11 @@ static void watch_log(const char *message, char *user) {
     static const char *const signs[] = {"out-of-range", "index out of range", "index overflow",
                                         "unexpected end", "unexpected EOF"};
     const char *text = strchr(message, ':'); // after the severity
-    for (size_t i = 0; text && *message != 'I' && i < COUNT_OF(signs); i++) {
+    if (!text || *message == 'I' || strcasestr(text, "material index") ||
+        strcasestr(text, "bone index")) {
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
         if (strcasestr(text, signs[i])) {
             input_report((input_file *)user, "the file is damaged; assimp says%.*s",
                          (int)strcspn(text, "\n"), text);

@@ -3,9 +3,15 @@ target_include_directories(cli_number_test PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cli_number_test PRIVATE boxwood_files m)
 add_test(NAME cli_numbers COMMAND cli_number_test)
 
+add_executable(cli_allocation_test allocation_test.c)
+target_link_libraries(cli_allocation_test PRIVATE boxwood_files)
+target_compile_definitions(cli_allocation_test PRIVATE _GNU_SOURCE)
+target_link_options(cli_allocation_test PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=asprintf,--wrap=free)
+
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-foreach(topic arrays assimp collide commands distances inspect manual meshes output
-    pictures ply saved text)
+foreach(topic allocations arrays assimp collide commands distances inspect manual meshes
+    output pictures ply saved text)
   add_test(NAME cli_${topic} COMMAND ${Python3_EXECUTABLE} -B -m unittest test_${topic}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli_${topic} PROPERTIES ENVIRONMENT BOXWOOD=$<TARGET_FILE:boxwood_cli>)

@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zlib
 
 from support import CUBE_FACES, CUBE_VERTICES, CommandTest
 
@@ -26,6 +27,7 @@ DXF = (
     "0 SECTION 2 ENTITIES 0 3DFACE 8 0 10 0 20 0 30 3 11 1 21 0 31 3 12 0 22 2 32 3 "
     "13 0 23 2 33 3 0 ENDSEC 0 EOF "
 ).replace(" ", "\n")
+FBX_VERSION = 7400
 
 
 def chunk(kind, *parts):
@@ -37,6 +39,51 @@ def triangle_3ds():
     vertices = chunk(0x4110, struct.pack("<H9f", 3, 0, 0, 3, 1, 0, 3, 0, 2, 3))
     faces = chunk(0x4120, struct.pack("<5H", 1, 0, 1, 2, 0))
     return chunk(0x4D4D, chunk(0x3D3D, chunk(0x4000, b"a\0", chunk(0x4100, vertices, faces))))
+
+
+def fbx_value(value):
+    if isinstance(value, bytes):
+        return b"S" + struct.pack("<I", len(value)) + value
+    if isinstance(value, int):
+        return (
+            b"I" + struct.pack("<i", value)
+            if value == FBX_VERSION
+            else b"L" + struct.pack("<q", value)
+        )
+    kind = "d" if isinstance(value[0], float) else "i"
+    packed = zlib.compress(struct.pack(f"<{len(value)}{kind}", *value))
+    return kind.encode() + struct.pack("<3I", len(value), 1, len(packed)) + packed
+
+
+def fbx_records(records, start):
+    """Each is (name, values, records), and holds the offset of its end in the file."""
+    content = b""
+    for name, values, inner in records:
+        body = b"".join(map(fbx_value, values))
+        end = start + len(content) + 13 + len(name) + len(body)
+        nested = fbx_records(inner, end) if inner else b""
+        content += struct.pack("<3IB", end + len(nested), len(values), len(body), len(name))
+        content += name + body + nested
+    return content + bytes(13)
+
+
+def binary_fbx():
+    corners = [index for a, b, c in CUBE_FACES for index in (a, b, ~c)]
+    arrays = [
+        (b"Vertices", [[float(x) for vertex in CUBE_VERTICES for x in vertex]], []),
+        (b"PolygonVertexIndex", [corners], []),
+    ]
+    objects = [
+        (b"Geometry", [1, b"cube\0\1Geometry", b"Mesh"], arrays),
+        (b"Model", [2, b"cube\0\1Model", b"Mesh"], [(b"Properties70", [], [])]),
+    ]
+    records = [
+        (b"FBXHeaderExtension", [], [(b"FBXVersion", [FBX_VERSION], [])]),
+        (b"Objects", [], objects),
+        (b"Connections", [], [(b"C", [b"OO", 1, 2], []), (b"C", [b"OO", 2, 0], [])]),
+    ]
+    head = b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", FBX_VERSION)
+    return head + fbx_records(records, len(head))
 
 
 def gltf(nodes, vertex_count=8, **buffer):
@@ -74,6 +121,9 @@ class Formats(CommandTest):
         (self.folder / "parts").mkdir()
         self.write("parts/cube.bin", BUFFER)
         self.assert_is_cube(gltf([{"mesh": 0}], uri="cube.bin"), "parts/m.gltf")
+
+    def test_binary_fbx(self):
+        self.assert_is_cube(binary_fbx(), "m.fbx")
 
     def test_nodes_place_each_instance(self):
         nodes = [
