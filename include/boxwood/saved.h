@@ -3,6 +3,9 @@
 // A scene is saved with the trees that it places. Bytes from one device load on any other, and in
 // every later release. A loaded tree is an ordinary one: it can be refitted and rebuilt. It owns
 // its arrays, even if the saved one borrowed them. These calls wait.
+//
+// It keeps its capacity too. Room for millions more faces than the bytes hold is taken only by its
+// first workspace or rebuild, as for a tree that was built without a capacity.
 #ifndef BOXWOOD_SAVED_H
 #define BOXWOOD_SAVED_H
 

@@ -22,6 +22,7 @@ typedef struct builder {
     const bxw_hierarchy *hierarchy;
     bool saved, far; // as in the request
     const bxw_origin *origin;
+    int64_t *allowance;
     bxw_store *store;
     bxw_tree *trees;
     bxw_site *sites; // those of the small meshes first
@@ -49,6 +50,19 @@ static const bxw_geometry *geometries_of(const builder *work, uint32_t index) {
 
 static int64_t capacity_of(int64_t capacity, int64_t count) {
     return capacity ? capacity : count;
+}
+
+static void ration_room(const builder *work, const bxw_totals *totals, bxw_site *site) {
+    const int64_t spare =
+        (site->face_capacity - totals->primitives) + (site->vertex_capacity - totals->rows);
+    if (spare <= *work->allowance) {
+        *work->allowance -= spare;
+        return;
+    }
+    work->store->face_room = site->face_capacity;
+    work->store->vertex_room = site->vertex_capacity;
+    site->face_capacity = (uint32_t)totals->primitives;
+    site->vertex_capacity = (uint32_t)totals->rows;
 }
 
 // All but the addresses. With a face capacity, any face may come to be a quad or have a radius.
@@ -79,10 +93,13 @@ static bool make_site(const builder *work, uint32_t index, bxw_site *site, uint3
         .geometry_count = work->each,
         .flags = plain ? (uint8_t)geometries->flags : 0,
         .gathered = !plain,
-        .parts = (uint16_t)call->context->backend->team_parts(call->context, capacity),
         .precise = totals.precise,
         .framed = totals.precise || work->far,
     };
+    if (work->allowance) {
+        ration_room(work, &totals, site);
+    }
+    site->parts = (uint16_t)call->context->backend->team_parts(call->context, site->face_capacity);
     *traits = totals.traits | (work->plan.layout == BXW_LAYOUT_WIDE8 ? 0 : BXW_TRAIT_NOT_WIDE8);
     return true;
 }
@@ -164,7 +181,7 @@ static bool make_sites(builder *work, int64_t total) {
 // rest back.
 static bool shrinks(const builder *work) {
     return work->count == 1 && bxw_layout_is_wide(work->plan.layout) && !work->options.deferred &&
-           !work->options.face_capacity;
+           (!work->options.face_capacity || work->store->face_room);
 }
 
 // Whether a site needs just what the one before it does, as the meshes of one call often do.
@@ -339,6 +356,7 @@ int64_t bxw_build_trees(bxw_call *call, const bxw_request *request, bxw_tree **t
                     .saved = request->saved,
                     .far = request->far,
                     .origin = request->origin,
+                    .allowance = request->allowance,
                     .mark = call->block_count,
                     .culprit = -1};
     const int64_t total = check_meshes(&work);

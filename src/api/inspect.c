@@ -229,8 +229,9 @@ static void count_bytes(const bxw_tree *tree, bxw_tree_info *info) {
     bxw_arena mesh = {0};
     site_divide_mesh(tree->site, &job, &mesh);
     info->mesh_bytes = store->plan.layout == BXW_LAYOUT_COMPACT ? (int64_t)mesh.used : 0;
-    const size_t bytes = store->tree_count == 1 ? store->data.bytes + store->nodes.bytes
-                                                : site_divide_tree(tree->site, &job);
+    const size_t bytes = store->tree_count == 1
+                             ? store->data.bytes + store->nodes.bytes + store->grown.bytes
+                             : site_divide_tree(tree->site, &job);
     const bxw_shell_handle *shell = bxw_shell_of(tree);
     info->bytes = (int64_t)(bytes + (shell ? shell->data.bytes : 0)) - info->mesh_bytes;
 }

@@ -3,26 +3,20 @@
 
 #include "api/geometry.h"
 #include "api/solid.h"
-#include "build/site.h"
 
 struct bxw_workspace {
     bxw_context *context;
     bxw_block handle, scratch;
 };
 
-static bool make_room(bxw_call *call, bxw_tree *tree) {
-    const size_t limit = site_node_limit(&tree->store->plan, tree->site->face_capacity);
-    return bxw_tree_node_capacity(tree) >= limit || bxw_tree_move_nodes(call, tree, limit);
-}
-
 static bxw_workspace *make_workspace(bxw_call *call, bxw_tree *tree) {
     bxw_workspace draft = {.context = call->context};
-    bxw_site fullest = *tree->site;
+    bxw_site fullest = bxw_tree_roomy_site(tree);
     fullest.count = fullest.face_capacity;
     if (!bxw_allocate(call, &draft.handle, BXW_MEMORY_HOST, sizeof draft) ||
         !bxw_allocate(call, &draft.scratch, BXW_MEMORY_DEVICE,
                       bxw_scratch_bytes(call->context, &tree->store->plan, &fullest)) ||
-        !make_room(call, tree)) {
+        !bxw_tree_make_room(call, tree)) {
         bxw_release(call->context, draft.scratch);
         bxw_release(call->context, draft.handle);
         return NULL;
@@ -95,18 +89,19 @@ static bool check(bxw_call *call, const bxw_tree *tree, const bxw_geometry *geom
     // Without capacities in the options, the room is what the build's own quads and radii took.
     const bxw_totals totals = bxw_geometry_totals(geometries, count, NULL);
     const bxw_store *store = tree->store;
+    const bxw_site roomy = bxw_tree_roomy_site(tree);
     return (!store->face_capacity ||
             check_room(call, "face", totals.faces, store->face_capacity)) &&
            (!store->vertex_capacity ||
             check_room(call, "vertex", totals.vertices, store->vertex_capacity)) &&
-           check_room(call, "face", totals.primitives, tree->site->face_capacity) &&
-           check_room(call, "vertex", totals.rows, tree->site->vertex_capacity);
+           check_room(call, "face", totals.primitives, roomy.face_capacity) &&
+           check_room(call, "vertex", totals.rows, roomy.vertex_capacity);
 }
 
 static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometries, int64_t count,
                     const bxw_workspace *workspace) {
     const bxw_plan *plan = &tree->store->plan;
-    bxw_site site = *tree->site;
+    bxw_site site = bxw_tree_roomy_site(tree);
     site.count = (uint32_t)bxw_geometry_totals(geometries, count, NULL).primitives;
     site.scratch = find_scratch(call, workspace, bxw_scratch_bytes(call->context, plan, &site));
     bool foreign = false;
@@ -114,16 +109,20 @@ static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometri
         foreign |= bxw_geometry_is_foreign(call->context, &geometries[k]);
     }
     if (!site.scratch || (!site.gathered && !bxw_geometry_open(call, geometries, &site.mesh)) ||
-        !make_room(call, tree) ||
+        !bxw_tree_make_room(call, tree) ||
         (site.gathered && !bxw_geometries_gather(call, tree, geometries, false))) {
         return false;
     }
+    site.data = tree->site->data;
     site.nodes = tree->site->nodes;
     site.mesh = site.gathered ? tree->site->mesh : site.mesh;
     *tree->site = site;
     tree->timed = false;
-    return bxw_run_build(call, plan, &site, NULL) && bxw_solid_refresh(call, tree) &&
-           (!foreign || call->context->backend->wait(call));
+    const bxw_backend *backend = call->context->backend;
+    void *view = (void *)bxw_tree_view_of(tree).data;
+    return bxw_run_build(call, plan, &site, NULL) &&
+           (view == site.data || backend->copy(call, view, site.data, sizeof(bxw_tree_data))) &&
+           bxw_solid_refresh(call, tree) && (!foreign || backend->wait(call));
 }
 
 bxw_status bxw_tree_rebuild_joined(bxw_context *context, bxw_tree *tree,

@@ -3,8 +3,12 @@
 #include "cpu/cpu.h"
 
 bxw_tree_view bxw_tree_view_of(const bxw_tree *tree) {
+    if (!tree) {
+        return (bxw_tree_view){NULL};
+    }
     // The data starts with the header, and that with what queries read.
-    return (bxw_tree_view){tree ? (const bxw_tree_data *)tree->site->data : NULL};
+    const char *outgrown = tree->store->outgrown;
+    return (bxw_tree_view){(const bxw_tree_data *)(outgrown ? outgrown : tree->site->data)};
 }
 
 // NULL if the call fails.

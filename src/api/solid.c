@@ -99,6 +99,10 @@ bool bxw_solid_prepare(bxw_call *call, const bxw_tree *tree) {
     return prepare(call, tree, false);
 }
 
+bool bxw_solid_renew(bxw_call *call, bxw_tree *tree) {
+    return !tree->shell || make(call, tree);
+}
+
 bool bxw_solid_refresh(bxw_call *call, bxw_tree *tree) {
     if (tree->shell) {
         tree->shell->changed = true;

@@ -16,6 +16,9 @@ typedef struct bxw_shell_handle {
 // Gives the tree, and all that it places, a shell if it has none. Any thread may call it.
 bool bxw_solid_prepare(bxw_call *call, const bxw_tree *tree);
 
+// Gives a tree that has a shell a new one, of its present capacity.
+bool bxw_solid_renew(bxw_call *call, bxw_tree *tree);
+
 // Ends every change to a tree.
 bool bxw_solid_refresh(bxw_call *call, bxw_tree *tree);
 

@@ -94,7 +94,7 @@ bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity) {
         bxw_tree_allocate(call, tree, &block, BXW_MEMORY_DEVICE, capacity * node_bytes);
     bxw_build_job job = {.plan = store->plan,
                          .count = (uint32_t)kept,
-                         .header = (bxw_header *)tree->site->data,
+                         .header = (bxw_header *)bxw_tree_view_of(tree).data,
                          .nodes = block.pointer,
                          .stage = store->nodes.pointer};
     if (!allocated ||
@@ -191,6 +191,6 @@ void bxw_tree_destroy(bxw_tree *tree) {
         bxw_release(store->context, store->trees[k].labels);
     }
     pthread_mutex_destroy(&store->lock);
-    const bxw_block blocks[] = {store->nodes, store->data, store->handles};
+    const bxw_block blocks[] = {store->nodes, store->grown, store->data, store->handles};
     bxw_release_with_context(store->context, blocks, BXW_LENGTH(blocks));
 }

@@ -19,6 +19,10 @@ typedef struct bxw_store {
     bxw_block data;
     bxw_block nodes; // of a wide tree that was built alone
     size_t node_capacity;
+    // A tree that was loaded without its spare room is owed these capacities, and moves to `grown`.
+    uint32_t face_room, vertex_room;
+    bxw_block grown;
+    const char *outgrown; // its data before that, which still has its view
     double phase_ms[BXW_PHASE_COUNT];
     pthread_mutex_t lock; // for making a shell
     struct bxw_shell_handle *shells;
@@ -78,6 +82,13 @@ bool bxw_tree_allocate(bxw_call *call, const bxw_tree *tree, bxw_block *block, b
 // Gives a lone tree's nodes a new block, and copies those that fit.
 bool bxw_tree_move_nodes(bxw_call *call, bxw_tree *tree, size_t capacity);
 
+// ---- room.c
+
+// The tree's site, with the capacities that rebuilds may use.
+bxw_site bxw_tree_roomy_site(const bxw_tree *tree);
+// If it fails, the tree answers as before.
+bool bxw_tree_make_room(bxw_call *call, bxw_tree *tree);
+
 // ---- labels.c
 
 bool bxw_keep_labels(bxw_call *call, bxw_tree *tree, const uint32_t *labels, uint32_t count);
@@ -98,6 +109,8 @@ typedef struct bxw_request {
     // A saved tree has an origin if it had one. Any other gets one if it turns out to be far.
     bool saved, far;
     const struct bxw_origin *origin; // of the whole that one tree is part of
+    // The faces and vertices of spare room that one tree may take now, less those that it does.
+    int64_t *allowance;
 } bxw_request;
 
 // Returns the tree that a failure is about, or -1.

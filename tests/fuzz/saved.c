@@ -10,7 +10,7 @@ enum { QUERY_COUNT = 3, MAX_ALLOCATION = 16 << 20 };
 
 static bxw_error error;
 
-// A file may ask for room to grow, which is no damage. The load must survive being denied it.
+// A file may ask for some room to grow, which is no damage. The load must survive being denied it.
 static void *allocate(void *user, size_t bytes, size_t alignment, void *stream) {
     (void)user, (void)stream;
     void *memory = NULL;

@@ -134,7 +134,7 @@ TEST_ON(CPU_ONLY | ONE_TREE, every_cut_and_every_changed_byte_is_refused) {
     assert_ok(try_bytes(unaligned));
 }
 
-// What loads is validated. A changed capacity may ask for more memory than there is.
+// What loads is validated.
 TEST(damage_under_a_right_checksum_is_refused_or_gives_a_sound_tree) {
     model *trees[] = {model_of(part_of(sphere(60))), every_shape(1)};
     const bytes saved =
@@ -148,7 +148,7 @@ TEST(damage_under_a_right_checksum_is_refused_or_gives_a_sound_tree) {
         changed.data[at] ^= 1U << random_below(8);
         reseal(changed.data, changed.size);
         const bxw_status status = try_bytes(changed);
-        assert_true(status == BXW_OK || status == BXW_ERROR_TREE || status == BXW_ERROR_MEMORY);
+        assert_true(status == BXW_OK || status == BXW_ERROR_TREE);
         refused += status == BXW_ERROR_TREE;
         taken += status == BXW_OK;
         release_to(mark);

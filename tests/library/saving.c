@@ -4,6 +4,8 @@
 #include "locations.h"
 #include "random.h"
 #include "saved.h"
+#include "seal.h"
+#include "signs.h"
 
 static void assert_same_shape(const bxw_tree *loaded, const bxw_tree *original) {
     const exported found = export_tree(loaded), expected = export_tree(original);
@@ -158,6 +160,77 @@ TEST(a_loaded_tree_measures_refits_and_keeps_its_capacity) {
     loaded = reloaded(tree);
     rebuild(loaded, &large, PLAIN, NULL);
     assert_like_a_new_tree(loaded, &large);
+}
+
+// The bytes of one tree, as if it had been built with room for this many faces and vertices.
+static bytes with_capacity(const bxw_tree *tree, int64_t faces, int64_t vertices) {
+    enum { CAPACITIES_AT = 16 + 104 };
+    const bytes saved = bytes_of(suite.context, tree);
+    memcpy(saved.data + CAPACITIES_AT, (int64_t[]){faces, vertices}, 2 * sizeof faces);
+    reseal(saved.data, saved.size);
+    return saved;
+}
+
+TEST(a_small_file_takes_little_memory_whatever_its_capacity) {
+    const mesh shape = soup(30);
+    const bytes saved = with_capacity(build(&shape), BXW_MAX_COMPACT_FACES, BXW_MAX_VERTICES);
+    ledger *book = NULL;
+    bxw_context *context = counted_context(&book);
+    const bxw_tree *loaded = tree_from(context, saved);
+    assert_matches_baseline(context, loaded, &shape, 100);
+    assert_ok(bxw_tree_prepare_winding(context, loaded, &last_error));
+    assert_true(bytes_on_device(book) < 1 << 20);
+    assert_same_bytes(bytes_of(context, loaded), saved);
+}
+
+// Each of its allocations fails in turn.
+static void make_room(bxw_context *context, ledger *book, const model *faces, const model *scene) {
+    bxw_workspace *workspace = NULL;
+    for (int i = 1; !workspace; i++) {
+        book->failing_allocation = book->allocation_count + i;
+        const bxw_status status = bxw_workspace_create(context, faces->tree, &workspace, NULL);
+        book->failing_allocation = 0;
+        assert_int_equal(status, workspace ? BXW_OK : BXW_ERROR_MEMORY);
+        assert_model_is_right(scene, PLAIN);
+    }
+    bxw_workspace_destroy(workspace);
+}
+
+TEST_ON(EVERY_TREE, a_loaded_tree_takes_a_large_capacity_when_it_is_first_needed) {
+    for (int round = 0; round < 4; round++) {
+        note_case("round %d", round);
+        const size_t mark = lifetime_mark();
+        const bool gathered = round & 1, by_workspace = round & 2;
+        const format how = {.real = by_workspace == gathered ? BXW_FLOAT64 : BXW_FLOAT32};
+        const part parts[] = {part_of(sphere(40)), random_part(BXW_SHAPE_SPHERES, 5)};
+        model *faces = joined(parts, 1 + gathered), *scene = random_scene(&faces, 1, 3, RIGID);
+        faces->parts->real = how.real;
+        ledger *book = NULL;
+        bxw_context *context = counted_context(&book);
+        faces->tree = tree_from(context, with_capacity(build_model(faces), 1000, 3000000));
+        scene->tree = build_scene(suite.context, instances_of(scene, PLAIN),
+                                  scene_options(suite.build_options));
+        assert_ok(bxw_tree_prepare_winding(context, scene->tree, &last_error));
+        const int64_t held = describe(faces->tree).bytes;
+        if (by_workspace) {
+            make_room(context, book, faces, scene);
+            update_model(faces, PLAIN);
+            assert_sound(faces->tree);
+        }
+
+        *faces->parts = part_of(sphere(900));
+        faces->parts->real = how.real;
+        assert_ok(bxw_tree_rebuild_joined(context, faces->tree, geometries_of(faces, PLAIN),
+                                          faces->part_count, NULL, &last_error));
+        update_model(scene, PLAIN);
+        assert_sound(faces->tree);
+        assert_true(describe(faces->tree).bytes > held);
+        assert_model_is_right(scene, PLAIN);
+        const batch points = model_batch(POINTS, scene, 50);
+        assert_true(
+            assert_right_signs(scene, &points, ask_signs(scene->tree, &points, PLAIN), EXACT) > 0);
+        release_to(mark);
+    }
 }
 
 TEST_ON(ONE_TREE, a_borrowed_mesh_is_saved_with_its_tree) {

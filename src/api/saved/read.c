@@ -6,11 +6,16 @@
 #include "api/scene.h"
 #include "build/gather.h"
 
+// Trees get room for this many more faces and vertices than they have, and for one more with each
+// few bytes of the file. So a small file cannot ask for much memory.
+enum { SPARE_ROWS = 1 << 21, BYTES_A_SPARE_ROW = 4 };
+
 typedef struct decoder {
     bxw_call *call;
     saved_cursor cursor;
     bxw_tree **trees;
     uint64_t tree_count; // so far
+    int64_t allowance;   // of spare rows
 } decoder;
 
 bool bxw_saved_check_head(bxw_call *call, const void *bytes, size_t size) {
@@ -66,7 +71,8 @@ static bool read_mesh(decoder *in, saved_tree *saved, bxw_tree **tree) {
                            .geometries_each = count,
                            .options = saved_options_to(&saved->options),
                            .saved = true,
-                           .far = saved->options.far};
+                           .far = saved->options.far,
+                           .allowance = &in->allowance};
     if (!valid || !bxw_plan_make(in->call, &request.options, &request.plan) ||
         !bxw_geometries_check(in->call, &request.plan, geometries, count)) {
         return false;
@@ -153,6 +159,7 @@ static bxw_tree *read_trees(bxw_call *call, const char *bytes, size_t size) {
         {(char *)bytes, sizeof(saved_head), size - sizeof tail},
         (bxw_tree **)bxw_scratch(call, BXW_MEMORY_HOST, tail.tree_count * sizeof *in.trees),
         0,
+        SPARE_ROWS + (int64_t)(size / BYTES_A_SPARE_ROW),
     };
     bool going = in.trees != NULL;
     while (going && in.tree_count < tail.tree_count) {
