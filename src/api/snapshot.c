@@ -1,12 +1,28 @@
 #include "api/snapshot.h"
 
 #include "api/views.h"
+#include "build/site.h"
+
+// The tree's room for more is neither set nor worth a copy.
+static size_t used_nodes(const bxw_build_job *job, const bxw_header *header) {
+    if (!bxw_layout_is_wide(job->plan.layout)) {
+        return site_node_limit(&job->plan, job->count);
+    }
+    size_t count = 0;
+    for (const uint32_t *size = header->level_sizes; *size; size++) {
+        count += *size;
+    }
+    return count;
+}
 
 bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snapshot) {
     const bxw_build_job job = bxw_tree_job(tree);
+    if (!bxw_copy_now(call, &snapshot->header, job.header, sizeof *job.header)) {
+        return false;
+    }
     const bool compact = job.plan.layout == BXW_LAYOUT_COMPACT;
     snapshot->layout = job.plan.layout;
-    snapshot->node_count = bxw_tree_node_capacity(tree);
+    snapshot->node_count = used_nodes(&job, &snapshot->header);
     snapshot->record_count = compact ? snapshot->node_count : job.count;
     snapshot->view = (bxw_tree_data){
         .nodes = bxw_fetch(call, job.nodes, snapshot->node_count * bxw_node_bytes(job.plan.layout)),
@@ -23,8 +39,7 @@ bool bxw_snapshot_take(bxw_call *call, const bxw_tree *tree, bxw_snapshot *snaps
         bxw_array_fetch(call, &mesh->vertices, mesh->vertex_count, 3);
         bxw_array_fetch(call, &mesh->indices, job.count, 3);
     }
-    return call->status == BXW_OK &&
-           bxw_copy_now(call, &snapshot->header, job.header, sizeof *job.header);
+    return call->status == BXW_OK;
 }
 
 bool bxw_snapshot_has_node(const bxw_snapshot *snapshot, uint32_t node) {

@@ -161,15 +161,19 @@ BXW_SHARED void order_rekey_step(const bxw_build_job *job, const void *shared, u
 
 // Begins the tree's header, now that the bounds of the centres are known.
 BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
-    job->header->data = report_tree_data(job);
-
-    job->header->measured = false;
-    memset(&job->header->built_sizes, 0, sizeof(bxw_sizes));
+    bxw_header *header = job->header;
+    header->data = report_tree_data(job);
+    // The host copies all of it, so no byte stays unset. Other threads may be reading the rest.
+    memset(&header->grid, 0, (size_t)((char *)&header->origin - (char *)&header->grid));
+    memset(&header->built_sizes, 0, sizeof header->built_sizes);
+    memset(&header->crowded, 0, (size_t)((char *)(header + 1) - (char *)&header->crowded));
+    if (!job->references) {
+        header->pair_count = 0;
+    }
     const float reach = bxw_max(bxw_magnitude(bounds.lower), bxw_magnitude(bounds.upper));
-    job->header->length_factor =
-        bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);
+    header->length_factor = bxw_normaliser(reach > 0 && reach < INFINITY ? reach * 0x1p-30F : 1);
     if (!job->mesh.origin) {
-        job->header->origin = bxw_vec_make64(0, 0, 0);
+        header->origin = bxw_vec_make64(0, 0, 0);
     }
 }
 

@@ -1,7 +1,9 @@
 // A CUDA device: finding it, its memory and its stream.
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cuda/bus.cuh"
+#include "cuda/current.cuh"
 
 bool bxw_cuda_check(bxw_call *call, cudaError_t result, const char *action) {
     if (result == cudaSuccess) {
@@ -29,26 +31,8 @@ bool bxw_cuda_count(bxw_call *call, int *count) {
 
 namespace {
 
-bool switch_to(bxw_call *call, int index) {
-    if (!bxw_cuda_check(call, cudaGetDevice(&call->outer_device), "reading the current device")) {
-        return false;
-    }
-    return call->outer_device == index ||
-           bxw_cuda_check(call, cudaSetDevice(index), "selecting the device");
-}
-
-void switch_back(const bxw_call *call, int index) {
-    if (call->outer_device != index) {
-        (void)cudaSetDevice(call->outer_device);
-    }
-}
-
 bool enter(bxw_call *call) {
-    return switch_to(call, call->context->options.device.index);
-}
-
-void leave(bxw_call *call) {
-    switch_back(call, call->context->options.device.index);
+    return bxw_cuda_enter(call, call->context->options.device.index);
 }
 
 // Loads only if this build has code for the device.
@@ -66,7 +50,7 @@ bool describe(bxw_call *call, int index, bxw_device_info *info) {
     cudaDeviceProp properties;
     if (!bxw_cuda_check(call, cudaGetDeviceProperties(&properties, index),
                         "describing the device") ||
-        !switch_to(call, index)) {
+        !bxw_cuda_enter(call, index)) {
         return false;
     }
     (void)snprintf(info->name, sizeof info->name, "%.*s", static_cast<int>(sizeof info->name) - 1,
@@ -76,7 +60,7 @@ bool describe(bxw_call *call, int index, bxw_device_info *info) {
     cudaFuncAttributes attributes;
     const cudaError_t result = cudaFuncGetAttributes(&attributes, probe_kernel);
     (void)cudaGetLastError();
-    switch_back(call, index);
+    bxw_cuda_leave(call);
     return result == cudaSuccess ||
            bxw_fail(call, BXW_ERROR_NO_DEVICE,
                     "this build cannot run on CUDA device %d (%s, sm_%d%d): %s", index, info->name,
@@ -85,7 +69,7 @@ bool describe(bxw_call *call, int index, bxw_device_info *info) {
 
 void *pool_allocate(void *user, size_t bytes, size_t /*alignment*/, void *stream) {
     void *pointer = nullptr;
-    if (cudaMallocFromPoolAsync(&pointer, bytes, static_cast<cudaMemPool_t>(user),
+    if (cudaMallocFromPoolAsync(&pointer, bytes, static_cast<bxw_cuda_state *>(user)->gpu.pool,
                                 static_cast<cudaStream_t>(stream)) != cudaSuccess) {
         (void)cudaGetLastError();
         return nullptr;
@@ -93,8 +77,42 @@ void *pool_allocate(void *user, size_t bytes, size_t /*alignment*/, void *stream
     return pointer;
 }
 
-void pool_release(void * /*user*/, void *pointer, size_t /*bytes*/, void *stream) {
-    (void)cudaFreeAsync(pointer, static_cast<cudaStream_t>(stream));
+// A stream that is being captured frees only what its graph has allocated. Other memory, as of a
+// tree that is destroyed meanwhile, is kept until the device is next known to be idle.
+void pool_release(void *user, void *pointer, size_t /*bytes*/, void *stream) {
+    if (cudaFreeAsync(pointer, static_cast<cudaStream_t>(stream)) == cudaSuccess) {
+        return;
+    }
+    (void)cudaGetLastError();
+    if (auto *stray = static_cast<bxw_stray *>(malloc(sizeof(bxw_stray)))) {
+        bxw_stray **strays = &static_cast<bxw_cuda_state *>(user)->strays;
+        *stray = {pointer, __atomic_load_n(strays, __ATOMIC_RELAXED)};
+        while (!__atomic_compare_exchange_n(strays, &stray->next, stray, true, __ATOMIC_RELEASE,
+                                            __ATOMIC_RELAXED)) {
+        }
+    }
+}
+
+bool is_capturing(const bxw_context *context) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(stream_of(context), &status) != cudaSuccess) {
+        (void)cudaGetLastError(); // the call's next step fails for the same reason
+    }
+    return status != cudaStreamCaptureStatusNone;
+}
+
+void free_strays(const bxw_context *context) {
+    bxw_stray **strays = &static_cast<bxw_cuda_state *>(context->state)->strays;
+    bxw_stray *stray = __atomic_exchange_n(strays, nullptr, __ATOMIC_ACQUIRE);
+    const bool idle = stray && !is_capturing(context) && cudaDeviceSynchronize() == cudaSuccess;
+    while (stray) {
+        const bxw_stray own = *stray;
+        if (idle) {
+            (void)cudaFree(own.pointer);
+        }
+        free(stray);
+        stray = own.next;
+    }
 }
 
 // The pool keeps what it has had until the context ends: getting memory from the driver again would
@@ -111,7 +129,7 @@ bool open_pool(bxw_call *call) {
     }
     uint64_t keep = UINT64_MAX;
     (void)cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keep);
-    options->device_allocator = {pool_allocate, pool_release, *pool};
+    options->device_allocator = {pool_allocate, pool_release, call->context->state};
     return true;
 }
 
@@ -122,8 +140,9 @@ bool open_context(bxw_call *call) {
         return false;
     }
     *gpu_of(call->context) = {static_cast<uint32_t>(info.processor_count), nullptr};
+    static_cast<bxw_cuda_state *>(call->context->state)->strays = nullptr;
     const bool opened = options->device_allocator.allocate || open_pool(call);
-    leave(call);
+    bxw_cuda_leave(call);
     bxw_harbour_open(call->context);
     return opened;
 }
@@ -134,11 +153,12 @@ void close_context(bxw_context *context) {
     call.context = context;
     const bool entered = enter(&call);
     bxw_harbour_close(context);
-    if (entered) {
-        leave(&call);
-    }
+    free_strays(context);
     if (gpu_of(context)->pool) {
         (void)cudaMemPoolDestroy(gpu_of(context)->pool);
+    }
+    if (entered) {
+        bxw_cuda_leave(&call);
     }
 }
 
@@ -182,14 +202,6 @@ bool clear(bxw_call *call, void *target, uint8_t byte, size_t bytes) {
                           "clearing memory");
 }
 
-bool is_capturing(const bxw_context *context) {
-    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    if (cudaStreamIsCapturing(stream_of(context), &status) != cudaSuccess) {
-        (void)cudaGetLastError(); // the call's next step fails for the same reason
-    }
-    return status != cudaStreamCaptureStatusNone;
-}
-
 bool wait(bxw_call *call) {
     return bxw_cuda_check(call, cudaStreamSynchronize(stream_of(call->context)),
                           "waiting for the stream");
@@ -201,6 +213,7 @@ bool wait_device(bxw_call *call) {
 
 bool trim(bxw_call *call) {
     bxw_harbour_trim(call->context);
+    free_strays(call->context);
     cudaMemPool_t pool = gpu_of(call->context)->pool;
     return !pool || bxw_cuda_check(call, cudaMemPoolTrimTo(pool, 0), "trimming the memory pool");
 }
@@ -224,7 +237,7 @@ const bxw_backend bxw_cuda_backend = {
     .open = open_context,
     .close = close_context,
     .enter = enter,
-    .leave = leave,
+    .leave = bxw_cuda_leave,
     .check_memory = check_memory,
     .copy = copy,
     .clear = clear,

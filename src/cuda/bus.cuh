@@ -16,10 +16,17 @@ struct bxw_harbour {
     bxw_port *idle; // a list, of as many as there have been calls at one time
 };
 
+// A list of memory that could not be freed when it was released.
+struct bxw_stray {
+    void *pointer;
+    bxw_stray *next;
+};
+
 // A context's state. Kernels need only the first part.
 struct bxw_cuda_state {
     bxw_gpu gpu;
     bxw_harbour harbour;
+    bxw_stray *strays;
 };
 
 void bxw_harbour_open(const bxw_context *context);

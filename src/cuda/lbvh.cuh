@@ -15,20 +15,24 @@ TEAM_FUNCTION void lbvh_tile(const bxw_build_job *job, uint32_t first, bool as_l
 
     const bool has_leaf = first + threadIdx.x < job->count;
     lbvh_cluster cluster = {};
-    uint32_t seat = BXW_NONE; // in the tile
     if (has_leaf) {
         cluster = lbvh_leaf(job, first + threadIdx.x, as_layout);
-        while ((seat = cluster.seat - (2 * first)) < 2 * EACH_THREADS) {
+    }
+    uint32_t seat = 0; // in the tile
+    for (bool climbs = has_leaf;;) {
+        seat = cluster.seat - (2 * first);
+        climbs = climbs && seat < 2 * EACH_THREADS;
+        if (climbs) {
             seats[seat] = cluster.child;
-            __threadfence_block();
-            if (atomicAdd(&arrivals[seat / 2], 1U) == 0) {
-                break;
-            }
-            __threadfence_block();
+            climbs = atomicAdd(&arrivals[seat / 2], 1U) != 0;
+        }
+        if (!__syncthreads_or(climbs)) {
+            break;
+        }
+        if (climbs) {
             lbvh_join(job, &cluster, seats[seat ^ 1U], as_layout);
         }
     }
-    __syncthreads();
     if (has_leaf && (seat >= 2 * EACH_THREADS || arrivals[seat / 2] == 1)) {
         lbvh_climb(job, &cluster, as_layout);
     }

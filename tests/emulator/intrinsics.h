@@ -131,6 +131,14 @@ template <typename T> T atomicXor(T *address, emulator::Like<T> value) {
 inline void __syncthreads() {
     emulator::meet_block();
 }
+inline int __syncthreads_or(int vote) {
+    static thread_local unsigned votes; // ever
+    const unsigned before = votes;
+    emulator::meet_block();
+    votes += vote != 0;
+    emulator::meet_block();
+    return votes != before;
+}
 inline void __syncwarp(unsigned mask = ~0U) {
     emulator::meet_warp(emulator::Collective::SYNC, mask, 0);
 }

@@ -179,3 +179,45 @@ TEST_ON(GPU_ONLY, work_follows_the_callers_stream_and_does_not_wait_for_it) {
                             baseline_answers(&shape, &queries, PLAIN));
     }
 }
+
+TEST_ON(GPU_ONLY | ONE_TREE, work_on_another_stream_leaves_a_capture_whole) {
+    const mesh shape = soup(500);
+    const batch queries = random_batch(RAYS, &shape, 1000);
+    const bxw_tree *tree = build(&shape);
+    const call captured = prepare_call(&queries, ON_GPU), beside = prepare_call(&queries, PLAIN);
+    const bxw_geometry geometry = geometry_of(&shape, PLAIN);
+    bxw_context_options options = suite.context_options;
+    options.stream = defer(gpu.destroy_stream, gpu.create_stream());
+
+    // The other context makes a pool, pins memory, waits, and frees all that again.
+    begin_capture();
+    bxw_context *other = NULL;
+    bxw_tree *other_tree = NULL;
+    const bool failed = bxw_context_create(&options, &other, &last_error) ||
+                        bxw_tree_build(other, &geometry, NULL, &other_tree, &last_error) ||
+                        issue_call(other, other_tree, &beside, &last_error) ||
+                        issue_call(suite.context, tree, &captured, &last_error);
+    bxw_tree_destroy(other_tree);
+    bxw_context_destroy(other);
+    assert_cuda(cudaGraphLaunch(end_capture(failed), suite.context_options.stream));
+    assert_ok(bxw_context_wait(suite.context, &last_error));
+    assert_same_answers(&queries, read_answers(&captured), read_answers(&beside));
+}
+
+TEST_ON(GPU_ONLY | ONE_TREE, a_tree_may_be_destroyed_while_its_stream_is_captured) {
+    const mesh shape = soup(500);
+    const batch queries = random_batch(RAYS, &shape, 1000);
+    const bxw_tree *tree = build(&shape);
+    const call captured = prepare_call(&queries, ON_GPU);
+    const bxw_geometry geometry = geometry_of(&shape, PLAIN);
+    bxw_tree *dropped = NULL;
+    assert_ok(bxw_tree_build(suite.context, &geometry, NULL, &dropped, &last_error));
+
+    begin_capture();
+    bxw_tree_destroy(dropped);
+    const bool failed = issue_call(suite.context, tree, &captured, &last_error);
+    assert_cuda(cudaGraphLaunch(end_capture(failed), suite.context_options.stream));
+    assert_ok(bxw_context_trim(suite.context, &last_error));
+    assert_same_answers(&queries, read_answers(&captured),
+                        baseline_answers(&shape, &queries, PLAIN));
+}

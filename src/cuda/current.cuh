@@ -1,0 +1,10 @@
+#ifndef BOXWOOD_CUDA_CURRENT_CUH
+#define BOXWOOD_CUDA_CURRENT_CUH
+
+#include "cuda/gpu.cuh"
+
+// Makes a device current until the call leaves. It keeps what to put back in `outer_device`.
+bool bxw_cuda_enter(bxw_call *call, int index);
+void bxw_cuda_leave(bxw_call *call);
+
+#endif
