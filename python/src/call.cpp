@@ -1,9 +1,37 @@
 // A call's objects, its stream, and running it. inputs.cpp and outputs.cpp have the rest.
 #include "call.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <set>
 
 namespace boxwood {
+
+namespace {
+
+// The trees of all calls that are running. The GIL guards this, and it outlasts daemon threads.
+std::vector<std::pair<const Call *, const Tree *>> &busy_trees() {
+    static auto *all = new std::vector<std::pair<const Call *, const Tree *>>;
+    return *all;
+}
+
+// Whether `inner` is `outer`, or placed by it at any depth.
+bool holds(const bxw_tree *outer, const bxw_tree *inner) {
+    std::set<const bxw_tree *> seen = {outer};
+    for (std::vector<const bxw_tree *> open = {outer}; !open.empty();) {
+        const bxw_tree *scene = open.back();
+        open.pop_back();
+        for (int64_t index = 0; bxw_tree *held = bxw_scene_tree(scene, index); index++) {
+            if (seen.insert(held).second) {
+                open.push_back(held);
+            }
+            bxw_tree_destroy(held); // the scene keeps it
+        }
+    }
+    return seen.count(inner) != 0;
+}
+
+} // namespace
 
 Call::Call(int device, const nb::dict &arguments, const nb::dict &outputs)
     : device_(device), results_(outputs), arguments_(names_of(arguments)),
@@ -33,6 +61,10 @@ Call::~Call() {
     for (Tree *tree : trees_) {
         tree->user_count = std::max(tree->user_count - 1, 0);
     }
+    auto &busy = busy_trees();
+    busy.erase(std::remove_if(busy.begin(), busy.end(),
+                              [this](const auto &entry) { return entry.first == this; }),
+               busy.end());
     // What the call has made keeps the context, and may outlive the stream.
     if (context_) {
         bxw_context_set_stream(context_.get(), nullptr);
@@ -89,17 +121,22 @@ void Call::use(Tree &tree, const char *name) {
         fail(PyExc_ValueError, "%s is on %s; copy it with .to('%s')", name,
              device_name(tree.device).c_str(), device_name(device_).c_str());
     }
-    if (tree.user_count < 0) {
-        fail(PyExc_RuntimeError, "%s is being changed by another thread", name);
+    for (const auto &[call, other] : busy_trees()) {
+        if (other->user_count < 0 && holds(tree.get(), other->get())) {
+            fail(PyExc_RuntimeError, "%s is being changed by another thread", name);
+        }
     }
     use(static_cast<Resource &>(tree), name);
     trees_.push_back(&tree);
+    busy_trees().emplace_back(this, &tree);
     tree.user_count++;
 }
 
 void Call::change(Tree &tree) {
-    if (tree.user_count > 1) {
-        fail(PyExc_RuntimeError, "the tree cannot be changed while another thread uses it");
+    for (const auto &[call, other] : busy_trees()) {
+        if (call != this && holds(other->get(), tree.get())) {
+            fail(PyExc_RuntimeError, "the tree cannot be changed while another thread uses it");
+        }
     }
     tree.user_count = -1;
 }

@@ -16,6 +16,7 @@ import os, signal, sys, threading, time
 import numpy as np
 import boxwood
 mesh = boxwood.Mesh(np.eye(3, dtype="f4"), np.tile([0, 1, 2], (20000, 1)))
+scene = boxwood.Scene(boxwood.Scene(mesh, [0], [np.eye(4)]), [0], [np.eye(4)])
 points = np.broadcast_to(np.float32([1, 1, 1]), (50_000_000, 3))
 """
 
@@ -39,7 +40,11 @@ def test_threads_share_a_tree(device):
 
 @pytest.mark.parametrize(
     "call",
-    ["mesh.closest_point(points, fields='face')", "mesh.within(points, 9, fields=())"],
+    [
+        "mesh.closest_point(points, fields='face')",
+        "mesh.within(points, 9, fields=())",
+        "scene.closest_point(points, fields='face')",
+    ],
 )
 def test_a_long_call_lets_other_threads_run_and_stops_on_ctrl_c(call):
     script = f"""
