@@ -1,9 +1,9 @@
 add_library(bench_common OBJECT
   array.c cell.c check.c checksum.c main.c options.c scene.c support.c workload.c
   queries/calls.c queries/inputs.c queries/trial.c
-  studies/choose.c studies/generated.c studies/huge.c studies/instance.c studies/keys.c
-  studies/machine.c studies/many.c studies/memory.c studies/meter.c studies/open.c studies/pairs.c
-  studies/poses.c studies/sizes.c studies/study.c studies/terrain.c)
+  studies/choose.c studies/generated.c studies/growth.c studies/huge.c studies/instance.c
+  studies/keys.c studies/machine.c studies/many.c studies/memory.c studies/meter.c studies/open.c
+  studies/pairs.c studies/poses.c studies/sizes.c studies/study.c studies/terrain.c)
 target_link_libraries(bench_common PUBLIC boxwood::static m Threads::Threads)
 if(BOXWOOD_HAS_CUDA)
   target_sources(bench_common PRIVATE gpu.cu)

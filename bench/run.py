@@ -39,6 +39,7 @@ STUDY_SCENES = {
     "sizes": [],
     "memory": ["main", "second"],
     "machine": [],
+    "growth": [],
 }
 # The timing program's other options change the trees, so their times are not the recorded cells.
 RECORDED_OPTIONS = {"--workloads", "--faces", "--poses", "--queries", "--runs", "--threads"}

@@ -7,9 +7,10 @@
 #include <math.h>
 #include <stdio.h>
 
-const study *const studies[] = {&CHOOSE_STUDY,   &KEYS_STUDY,   &MANY_STUDY,    &HUGE_STUDY,
-                                &INSTANCE_STUDY, &PAIRS_STUDY,  &OPEN_STUDY,    &POSES_STUDY,
-                                &SIZES_STUDY,    &MEMORY_STUDY, &MACHINE_STUDY, NULL};
+const study *const studies[] = {
+    &CHOOSE_STUDY,  &KEYS_STUDY,   &MANY_STUDY,  &HUGE_STUDY,  &INSTANCE_STUDY,
+    &PAIRS_STUDY,   &OPEN_STUDY,   &POSES_STUDY, &SIZES_STUDY, &MEMORY_STUDY,
+    &MACHINE_STUDY, &GROWTH_STUDY, NULL};
 
 bool study_run(const study *chosen, const bench *self) {
     bool has_scenes = self->settings.folders[0] != NULL;

@@ -10,6 +10,8 @@ static bool admit(ledger *book, int64_t *live_bytes, size_t bytes) {
         return false;
     }
     *live_bytes += (int64_t)bytes;
+    const int64_t held = book->host_bytes + book->device_bytes;
+    book->peak_bytes = held > book->peak_bytes ? held : book->peak_bytes;
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct ledger {
     int64_t host_bytes, device_bytes;
+    int64_t peak_bytes; // of both together
     int allocation_count;
     int failing_allocation; // counted from 1; 0 for none
 } ledger;
