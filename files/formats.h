@@ -9,6 +9,9 @@ typedef bool mesh_reader(input_file *input, polygon_mesh *polygons);
 
 mesh_reader ply_read_mesh, obj_read_mesh, off_read_mesh, stl_read_mesh, assimp_read_mesh;
 
+// Leaves the share as it is unless the file is binary and has faces.
+bool ply_read_share(input_file *input, bxw_file_share *share, polygon_mesh *polygons);
+
 // Whether the file has just the length that it would declare as binary STL.
 bool stl_length_fits(input_file *input);
 
@@ -18,6 +21,7 @@ struct bxw_table {
     bool is_float32;   // the file stores its numbers so
     int64_t row_count; // -1 unless the file states it
     int64_t rows_read;
+    int64_t first_offset, row_bytes; // where the rows lie; no bytes unless all have one length
     // Reads `*count` rows. Without a row count it may read fewer, at the end, and say so.
     bool (*read)(bxw_table *table, double *rows, int64_t *count);
     void *state;                  // from malloc

@@ -103,6 +103,15 @@ bool input_fill(input_file *input, size_t bytes) {
     return window->bytes >= bytes;
 }
 
+bool input_seek(input_file *input, int64_t offset) {
+    if (fseeko(input->stream, offset - input->fetched, SEEK_CUR) != 0) {
+        return INPUT_FAIL(input, "%s", strerror(errno));
+    }
+    input->fetched = offset;
+    input->window.bytes = input->position = 0;
+    return true;
+}
+
 static char *unread_text(const input_file *input) {
     return (char *)input->window.data + input->position;
 }

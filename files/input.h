@@ -45,6 +45,9 @@ static inline bool input_may_hold(const input_file *input, int64_t count, size_t
 // Brings `bytes` unread bytes into the window. False at the end of the file, or on a fault.
 bool input_fill(input_file *input, size_t bytes);
 
+// Goes to an offset of a regular file.
+bool input_seek(input_file *input, int64_t offset);
+
 // Looks ahead, in either case, without consuming anything.
 bool input_starts_with(input_file *input, const char *prefix);
 

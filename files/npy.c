@@ -169,6 +169,8 @@ bool npy_open_table(bxw_table *table) {
         return false;
     }
     table->read = read_table;
+    table->first_offset = input_offset(input);
+    table->row_bytes = (int64_t)array->row_bytes;
     table->is_float32 = scalar_is_float32(array->type);
     if (!array->by_columns) {
         return true;

@@ -114,15 +114,23 @@ static void enter(ply_reader *reader, const ply_element *element) {
     reader->row = 0;
 }
 
+// Reads on to a row of an element other than the vertices, or past some of those.
+static bool read_rows(ply_reader *reader, int64_t end) {
+    double unused[PLY_IGNORED + 1];
+    while (reader->element->properties.bytes && reader->row < end) {
+        if (!read_row(reader, unused)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Reads the elements from `first` up to `end`, none of them the vertices.
 static bool read_elements(ply_reader *reader, const ply_element *first, const ply_element *end) {
-    double unused[PLY_IGNORED + 1];
     for (const ply_element *element = first; element < end; element++) {
         enter(reader, element);
-        while (element->properties.bytes && reader->row < element->count) {
-            if (!read_row(reader, unused)) {
-                return false;
-            }
+        if (!read_rows(reader, element->count)) {
+            return false;
         }
     }
     return true;
@@ -167,11 +175,23 @@ static bool read_vertices(ply_reader *reader, double *rows, size_t count) {
     return true;
 }
 
-// Reads all that follows the vertices.
+// Reads on to a row of the vertices, which the polygons get.
+static bool keep_vertices(ply_reader *reader, int64_t end) {
+    bool ok = true;
+    while (ok && reader->row < end) {
+        size_t left = (size_t)(end - reader->row);
+        size_t count = left < BLOCK_BYTES ? left : BLOCK_BYTES;
+        double *rows = buffer_extend(&reader->polygons->vertices, count * sizeof(double[3]));
+        ok = rows && read_vertices(reader, rows, count);
+    }
+    return ok;
+}
+
+// Reads all that follows the present element.
 static bool read_rest(ply_reader *reader) {
     const byte_buffer *elements = &reader->header.elements;
     const ply_element *end = (const ply_element *)((const char *)elements->data + elements->bytes);
-    return read_elements(reader, reader->vertex + 1, end) && input_expect_end(reader->input);
+    return read_elements(reader, reader->element + 1, end) && input_expect_end(reader->input);
 }
 
 static bool check_vertices(const ply_reader *reader) {
@@ -209,8 +229,7 @@ static bool stores_float32(const ply_reader *reader) {
     return !reader->header.is_text;
 }
 
-// Reads all that comes before the vertices.
-static bool start(ply_reader *reader) {
+static bool read_header(ply_reader *reader) {
     input_file *input = reader->input;
     if (!ply_read_header(input, reader->width, &reader->header)) {
         return false;
@@ -222,6 +241,14 @@ static bool start(ply_reader *reader) {
         return false;
     }
     input->line = reader->header.is_text ? header_lines : 0;
+    return true;
+}
+
+// Reads all that comes before the vertices.
+static bool start(ply_reader *reader) {
+    if (!read_header(reader)) {
+        return false;
+    }
     bool ok = read_elements(reader, reader->header.elements.data, reader->vertex);
     enter(reader, reader->vertex);
     return ok;
@@ -229,15 +256,74 @@ static bool start(ply_reader *reader) {
 
 bool ply_read_mesh(input_file *input, polygon_mesh *polygons) {
     ply_reader reader = {.input = input, .width = 3, .polygons = polygons};
-    bool ok = start(&reader);
-    while (ok && reader.row < reader.vertex->count) {
-        size_t left = (size_t)(reader.vertex->count - reader.row);
-        size_t count = left < BLOCK_BYTES ? left : BLOCK_BYTES;
-        double *rows = buffer_extend(&polygons->vertices, count * sizeof(double[3]));
-        ok = rows && read_vertices(&reader, rows, count);
-    }
-    ok = ok && read_rest(&reader);
+    bool ok = start(&reader) && keep_vertices(&reader, reader.vertex->count) && read_rest(&reader);
     polygons->is_float32 = ok && stores_float32(&reader);
+    ply_header_free(&reader.header);
+    return ok;
+}
+
+static int64_t fixed_row_bytes(const ply_element *element) {
+    return element->has_list ? 0 : (int64_t)element->least_bytes;
+}
+
+// Goes on to a row of the present element, and keeps nothing. It seeks if rows have one length.
+static bool skip_rows(ply_reader *reader, int64_t end, int64_t row_bytes) {
+    input_file *input = reader->input;
+    if (row_bytes) {
+        int64_t count = end - reader->row;
+        reader->row = end;
+        return input_may_hold(input, count, (size_t)row_bytes)
+                   ? input_seek(input, input_offset(input) + (count * row_bytes))
+                   : INPUT_FAIL(input, "the file is cut short in element %s",
+                                reader->element->name);
+    }
+    polygon_mesh *polygons = reader->polygons;
+    reader->polygons = NULL;
+    bool ok = read_rows(reader, end);
+    reader->polygons = polygons;
+    return ok;
+}
+
+// Of the vertices or the faces. With `goes_on`, it ends past the element.
+static bool read_share_of(ply_reader *reader, const bxw_file_share *share, bool goes_on) {
+    input_file *input = reader->input;
+    const ply_element *element = reader->element;
+    int64_t offset = input_offset(input), row_bytes = fixed_row_bytes(element);
+    if (!row_bytes && !share->scans && element->count > 0) {
+        if (!skip_rows(reader, 1, 0)) {
+            return false;
+        }
+        row_bytes = input_offset(input) - offset;
+    }
+    int64_t end = bxw_share_start(element->count, share->index + 1, share->count);
+    return skip_rows(reader, bxw_share_start(element->count, share->index, share->count),
+                     row_bytes) &&
+           (element == reader->vertex ? keep_vertices : read_rows)(reader, end) &&
+           (!row_bytes || input_offset(input) == offset + (end * row_bytes) ||
+            INPUT_FAIL(input, "the rows of element %s differ in length", element->name)) &&
+           (!goes_on || skip_rows(reader, element->count, row_bytes));
+}
+
+// The last share checks the rest of the file.
+bool ply_read_share(input_file *input, bxw_file_share *share, polygon_mesh *polygons) {
+    ply_reader reader = {.input = input, .width = 3, .polygons = polygons};
+    bool ok = read_header(&reader);
+    const ply_element *face = ok ? ply_find_element(&reader.header, "face") : NULL;
+    if (face && face->count > 0 && !reader.header.is_text) {
+        share->is_shared = true;
+        share->vertex_type = stores_float32(&reader) ? BXW_FLOAT32 : BXW_FLOAT64;
+        share->file_vertex_count = reader.vertex->count;
+        share->first_face = bxw_share_start(face->count, share->index, share->count);
+        const ply_element *last = face > reader.vertex ? face : reader.vertex;
+        for (const ply_element *element = reader.header.elements.data; ok && element <= last;
+             element++) {
+            enter(&reader, element);
+            ok = element == face || element == reader.vertex
+                     ? read_share_of(&reader, share, element < last)
+                     : skip_rows(&reader, element->count, fixed_row_bytes(element));
+        }
+        ok = ok && (share->index + 1 < share->count || read_rest(&reader));
+    }
     ply_header_free(&reader.header);
     return ok;
 }
@@ -245,6 +331,7 @@ bool ply_read_mesh(input_file *input, polygon_mesh *polygons) {
 static bool read_table(bxw_table *table, double *rows, int64_t *count) {
     ply_reader *reader = table->state;
     reader->input = &table->input;
+    reader->row = table->rows_read;
     return read_vertices(reader, rows, (size_t)*count) &&
            (reader->row < table->row_count || read_rest(reader));
 }
@@ -265,6 +352,8 @@ bool ply_open_table(bxw_table *table) {
         return false;
     }
     table->row_count = reader->vertex->count;
+    table->first_offset = input_offset(&table->input);
+    table->row_bytes = reader->header.is_text ? 0 : fixed_row_bytes(reader->vertex);
     table->is_float32 = stores_float32(reader);
     return table->row_count > 0 || read_rest(reader);
 }

@@ -1,5 +1,6 @@
 #include "formats.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 enum { CHUNK_ROWS = 1 << 14 };
@@ -67,6 +68,19 @@ bxw_status bxw_table_open(const char *path, bxw_table_kind kind, bxw_table **tab
 bxw_status bxw_table_read(bxw_table *table, double *rows, int64_t capacity, int64_t *count,
                           bxw_error *error) {
     return input_status(&table->input, read_rows(table, rows, capacity, count), error);
+}
+
+int64_t bxw_table_seekable_rows(const bxw_table *table) {
+    return table->row_bytes && table->input.size >= 0 ? table->row_count : -1;
+}
+
+bxw_status bxw_table_seek(bxw_table *table, int64_t row, bxw_error *error) {
+    input_file *input = &table->input;
+    bool ok = row >= 0 && row <= bxw_table_seekable_rows(table)
+                  ? input_seek(input, table->first_offset + (row * table->row_bytes))
+                  : INPUT_FAIL(input, "cannot go to row %" PRId64, row);
+    table->rows_read = ok ? row : table->rows_read;
+    return input_status(input, ok, error);
 }
 
 double bxw_table_progress(const bxw_table *table) {
