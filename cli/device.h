@@ -8,6 +8,7 @@
 
 typedef struct device_request {
     bool automatic; // the first GPU that starts, else the CPU
+    bool numbered;  // a GPU was named with its index
     bxw_device device;
 } device_request;
 

@@ -1,81 +1,17 @@
-#include "allocate.h"
 #include "commands/commands.h"
-#include "report.h"
-
-#include <stdlib.h>
-
-enum { EXIT_USAGE = 2 };
+#include "program.h"
 
 static const command *const COMMANDS[] = {
     &INFO_COMMAND,    &RENDER_COMMAND, &RAYCAST_COMMAND, &DISTANCE_COMMAND, &SDF_COMMAND,
-    &COLLIDE_COMMAND, &BUILD_COMMAND,  &DEVICES_COMMAND, &DEMO_COMMAND,
+    &COLLIDE_COMMAND, &BUILD_COMMAND,  &DEVICES_COMMAND, &DEMO_COMMAND,     NULL,
 };
 
-static void print_overview(FILE *stream) {
-    fputs("Usage: boxwood COMMAND [OPTIONS] [FILES]\n\n"
-          "Ray, distance and collision queries on triangle meshes, on the GPU or the CPU.\n\n"
-          "Commands:\n",
-          stream);
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        int width = fprintf(stream, "  %s%s", COMMANDS[i]->name, COMMANDS[i]->synopsis);
-        fprintf(stream, "%*s%s\n", 27 - width, "", COMMANDS[i]->summary);
-    }
-    fputs("\nA mesh is PLY, OBJ, STL, OFF, glTF, any that assimp reads, or a saved tree.\n"
-          "A file named - is standard input.\n"
-          "'boxwood COMMAND --help' lists a command's options, such as --device and -o.\n"
-          "'boxwood --version' shows the version.\n",
-          stream);
-}
-
-// Prints the version, or else the help of a command, or of the program if it is NULL.
-static int explain(const command *chosen, bool version) {
-    output_file output;
-    if (!output_open(&output, NULL, (char *[]){NULL})) {
-        return EXIT_FAILURE;
-    }
-    if (version) {
-        fputs("boxwood " BXW_VERSION "\n", output.stream);
-    } else if (chosen) {
-        options_print_help(chosen, output.stream);
-    } else {
-        print_overview(output.stream);
-    }
-    return output_close(&output, true) ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static int run(const command *chosen, int count, char **arguments) {
-    command_options options;
-    if (!options_parse(chosen, count, arguments, &options)) {
-        report("see 'boxwood %s --help'", chosen->name);
-        return EXIT_USAGE;
-    }
-    if (options.help || options.version) {
-        return explain(chosen, options.version);
-    }
-    // The output opens first, so that a bad name does not show only after long work.
-    output_file output;
-    bool ok = output_open(&output, options.output, options.inputs) &&
-              output_close(&output, chosen->run(&options, &output));
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
-}
+const program PROGRAM = {
+    .name = "boxwood",
+    .summary = "Ray, distance and collision queries on triangle meshes, on the GPU or the CPU",
+    .commands = COMMANDS,
+};
 
 int main(int argc, char **argv) {
-    if (argc < 2) {
-        print_overview(stderr);
-        return EXIT_USAGE;
-    }
-    const char *name = argv[1];
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (strcmp(name, COMMANDS[i]->name) == 0) {
-            return run(COMMANDS[i], argc - 1, argv + 1);
-        }
-    }
-    bool version = strcmp(name, "--version") == 0;
-    if (version || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
-        return explain(NULL, version);
-    }
-    report("\"%s\" is not a command%s\n", name,
-           *name == '-' ? "; options go after the command" : "");
-    print_overview(stderr);
-    return EXIT_USAGE;
+    return program_run(argc, argv);
 }

@@ -2,6 +2,7 @@
 
 #include "allocate.h"
 #include "files/number.h"
+#include "program.h"
 #include "report.h"
 
 #include <ctype.h>
@@ -18,6 +19,7 @@ enum {
     KEY_COMPARE,
     KEY_EXPORT,
     KEY_DEVICE,
+    KEY_PLACEMENT,
     KEY_MODE,
     KEY_SIZE,
     KEY_SAMPLES,
@@ -60,6 +62,10 @@ static const char *quality_name(int index) {
 
 static const char *pairing_name(int index) {
     return (const char *[]){"auto", "off", "on", NULL}[index];
+}
+
+static const char *placement_name(int index) {
+    return (const char *[]){"auto", "replicate", "curve", NULL}[index];
 }
 
 static const char *table_name(int index) {
@@ -116,6 +122,8 @@ static const option_spec SPECS[] = {
      "the axis that the picture cuts (default: z)"},
     {KEY_DEVICE, OPTIONS_TREE, "device", DEVICE_CHOICES, NULL,
      "auto, the default, is a GPU if one is usable"},
+    {KEY_PLACEMENT, OPTIONS_RANKS, "placement", NULL, placement_name,
+     "all of the mesh on each rank, or a share; auto: all if it fits"},
     {KEY_QUALITY, OPTIONS_TREE, "quality", NULL, quality_name,
      "low builds fastest, high queries fastest (default: medium)"},
     {KEY_BUILDER, OPTIONS_TREE, "builder", NULL, builder_name, "auto follows the quality"},
@@ -137,7 +145,7 @@ static const option_spec SPECS[] = {
 };
 
 static bool accepts(const command *chosen, const option_spec *spec) {
-    return !spec->groups || (chosen->groups & spec->groups);
+    return !spec->groups || ((chosen->groups | PROGRAM.groups) & spec->groups);
 }
 
 typedef struct value_text {
@@ -157,7 +165,7 @@ static value_text describe_value(const option_spec *spec) {
 
 void options_print_help(const command *chosen, FILE *stream) {
     enum { NAME_WIDTH = 22 };
-    fprintf(stream, "Usage: boxwood %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", chosen->name,
+    fprintf(stream, "Usage: %s %s [OPTIONS]%s\n\n%s.\n%s\nOptions:\n", PROGRAM.name, chosen->name,
             chosen->synopsis, chosen->summary, chosen->details);
     for (const option_spec *spec = SPECS; spec < SPECS + COUNT_OF(SPECS); spec++) {
         if (accepts(chosen, spec)) {
@@ -196,8 +204,9 @@ static bool parse_device(const char *text, device_request *request) {
         return true;
     }
     request->device.kind = BXW_DEVICE_CUDA;
-    return strcmp(text, "cuda") == 0 || (strncmp(text, "cuda:", 5) == 0 &&
-                                         is_integer(text + 5, 0, INT_MAX, &request->device.index));
+    request->numbered = strncmp(text, "cuda:", 5) == 0;
+    return strcmp(text, "cuda") == 0 ||
+           (request->numbered && is_integer(text + 5, 0, INT_MAX, &request->device.index));
 }
 
 static bool parse_size(const char *text, render_options *render) {
@@ -322,6 +331,9 @@ static bool apply(const option_spec *spec, char *text, command_options *options)
         options->exports = true;
         options->table = (export_table)choice;
         break;
+    case KEY_PLACEMENT:
+        options->placement = choice;
+        break;
     case KEY_MODE:
         options->render.mode = (render_mode)choice;
         break;
@@ -371,8 +383,8 @@ static bool check_build(const bxw_build_options *build) {
 static bool take_operands(const command *chosen, int count, char **operands,
                           command_options *options) {
     if (count < chosen->min_operands || count > chosen->max_operands) {
-        return FAIL("too %s files; usage: boxwood %s%s",
-                    count < chosen->min_operands ? "few" : "many", chosen->name, chosen->synopsis);
+        return FAIL("too %s files; usage: %s %s%s", count < chosen->min_operands ? "few" : "many",
+                    PROGRAM.name, chosen->name, chosen->synopsis);
     }
     if (options->transform && count < 2) {
         return FAIL("--transform moves the second file, but there is only one");

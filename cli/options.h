@@ -24,6 +24,7 @@ typedef struct command_options {
     const char *output;
     char *transform; // a file, or numbers; NULL for none
     device_request device;
+    int placement; // a bxw_mpi_placement
     bxw_build_options build;
     bool custom_build; // some option of the build was given
     render_options render;
@@ -43,6 +44,7 @@ typedef enum option_group {
     OPTIONS_DISTANCE = 8,
     OPTIONS_GRID = 16,
     OPTIONS_COLLIDE = 32,
+    OPTIONS_RANKS = 64,
 } option_group;
 
 typedef struct command {

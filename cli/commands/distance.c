@@ -3,41 +3,16 @@
 #include "distance/cloud.h"
 #include "distance/summary.h"
 
-enum {
-    CLOSEST_WIDTH = 5,
-    COLOUR_PERCENTILE = 99, // so that a few outliers do not bleach all other points
-};
+enum { COLOUR_PERCENTILE = 99 }; // so that a few outliers do not bleach all other points
 
 typedef struct distance_job {
-    const command_options *options;
     output_file *output;
     bool writes_cloud;
-    transform map;
-    bxw_sign sign;
+    question asked;
     query_stream stream;
     table_writer table;
     distance_summary summary;
 } distance_job;
-
-static bxw_status find_closest(const void *argument, const query_chunk *chunk, bxw_error *error) {
-    const distance_job *job = argument;
-    if (job->options->transform) {
-        transform_apply(&job->map, chunk->queries, chunk->count);
-    }
-    bxw_points points = {.count = chunk->count,
-                         .positions = bxw_host_view(chunk->queries, BXW_FLOAT64, BXW_TABLE_POINTS)};
-    if (isfinite(job->options->max_distance)) {
-        points.max_distance = (bxw_view){.data = &job->options->max_distance, .type = BXW_FLOAT64};
-    }
-    bxw_closest closest = {
-        .distance = bxw_host_view(chunk->answers, BXW_FLOAT64, CLOSEST_WIDTH),
-        .face = bxw_host_view(chunk->triangles, BXW_INT64, 1),
-        .point = bxw_host_view(chunk->answers + 2, BXW_FLOAT64, CLOSEST_WIDTH),
-    };
-    const mesh_scene *scene = &job->stream.scene;
-    return bxw_tree_signed_distance(scene->context, scene->tree, &points, job->sign, &closest,
-                                    error);
-}
 
 static bool is_valid(const double point[3]) {
     return fabs(point[0]) <= BXW_MAX_COORDINATE && fabs(point[1]) <= BXW_MAX_COORDINATE &&
@@ -57,38 +32,38 @@ static bool write_distances(void *argument, const query_chunk *chunk) {
 }
 
 static bool colour_cloud(const distance_job *job) {
-    double limit = job->options->max_distance;
+    double limit = job->asked.max_distance;
     double scale = isfinite(limit) ? limit : summary_percentile(&job->summary, COLOUR_PERCENTILE);
     report("colours run from %s at %.4g to red at %.4g",
-           job->sign == BXW_SIGN_NONE ? "white" : "blue", job->sign == BXW_SIGN_NONE ? 0 : -scale,
-           scale);
+           job->asked.sign == BXW_SIGN_NONE ? "white" : "blue",
+           job->asked.sign == BXW_SIGN_NONE ? 0 : -scale, scale);
     return cloud_finish(job->output, job->stream.row_count, scale) && output_flush(job->output);
 }
 
 static bool measure_all(distance_job *job) {
     bool ok = job->writes_cloud ? cloud_begin(job->output)
                                 : table_begin(&job->table, job->output, "distance,face,x,y,z");
-    ok = ok && query_run(&job->stream, (query_steps){find_closest, write_distances, job}) &&
+    ok = ok && query_run(&job->stream, (query_steps){&job->asked, write_distances, job}) &&
          (job->writes_cloud ? colour_cloud(job) : table_finish(&job->table));
     if (ok) {
-        summary_print(&job->summary, job->sign != BXW_SIGN_NONE, stderr);
+        summary_print(&job->summary, job->asked.sign != BXW_SIGN_NONE, stderr);
     }
     return ok;
 }
 
 static bool run_distance(const command_options *options, output_file *output) {
     distance_job job = {
-        .options = options,
         .output = output,
         .writes_cloud = table_format_of(output) == FORMAT_PLY,
-        .sign = BXW_SIGN_NONE,
+        .asked = {BXW_TABLE_POINTS, BXW_SIGN_NONE, options->max_distance,
+                  options->transform != NULL},
     };
-    bool ok =
-        (!options->transform || transform_read(&job.map, options->transform)) &&
-        summary_create(&job.summary) &&
-        query_open(&job.stream, BXW_TABLE_POINTS, CLOSEST_WIDTH, options, output) &&
-        (!options->wants_signed || sign_choose(&job.stream.scene, options->sign, &job.sign)) &&
-        measure_all(&job);
+    bool ok = (!options->transform || transform_read(&job.asked.map, options->transform)) &&
+              summary_create(&job.summary) &&
+              query_open(&job.stream, BXW_TABLE_POINTS, options, output) &&
+              (!options->wants_signed ||
+               sign_choose(&job.stream.scene, options->sign, &job.asked.sign)) &&
+              measure_all(&job);
     query_close(&job.stream);
     summary_free(&job.summary);
     return ok;

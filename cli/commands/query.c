@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHUNK_ROWS = 1 << 18 };
-
 // A step of a round, which may have a thread of its own.
 typedef struct query_task {
     query_stream *stream;
@@ -21,7 +19,7 @@ static void *read_chunk(void *argument) {
     query_task *task = argument;
     query_chunk *chunk = task->chunk;
     chunk->first = task->stream->row_count;
-    bxw_table_read(task->stream->table, chunk->queries, CHUNK_ROWS, &chunk->count, &task->error);
+    engine_read(task->stream->table, chunk, &task->error);
     task->stream->row_count += chunk->count;
     return NULL;
 }
@@ -52,37 +50,31 @@ static void finish(query_task *task) {
     task->has_thread = false;
 }
 
-static bool allocate_chunks(query_stream *stream) {
+static bool allocate_chunks(query_stream *stream, bxw_table_kind kind) {
     bool ok = true;
     for (query_chunk *chunk = stream->chunks; ok && chunk < stream->chunks + QUERY_CHUNKS;
          chunk++) {
-        chunk->queries = allocate(CHUNK_ROWS, (size_t)stream->query_width * sizeof(double));
-        chunk->answers = allocate(CHUNK_ROWS, (size_t)stream->answer_width * sizeof(double));
-        chunk->triangles = allocate(CHUNK_ROWS, sizeof(int64_t));
-        ok = chunk->queries && chunk->answers && chunk->triangles;
+        ok = chunk_create(chunk, kind, CHUNK_ROWS);
     }
     return ok;
 }
 
-bool query_open(query_stream *stream, bxw_table_kind kind, int answer_width,
-                const command_options *options, const output_file *output) {
+bool query_open(query_stream *stream, bxw_table_kind kind, const command_options *options,
+                const output_file *output) {
     *stream = (query_stream){
-        .query_width = (int)kind,
-        .answer_width = answer_width,
+        .answer_width = answer_width(kind),
         .shows_progress = !isatty(fileno(output->stream)), // It would mix with the results.
     };
     const char *path = options->operands[1];
     query_task first = {.stream = stream, .chunk = stream->chunks};
-    if (!succeeded(bxw_table_open(input_path(path), kind, &stream->table, &first.error),
+    if (!succeeded(engine_open_table(input_path(path), kind, &stream->table, &first.error),
                    &first.error) ||
-        !allocate_chunks(stream)) {
+        !allocate_chunks(stream, kind)) {
         return false;
     }
     // The first chunk comes before the mesh, so that a wrong file shows at once.
     read_chunk(&first);
-    bool ok = succeeded(first.error.status, &first.error) &&
-              scene_open(&stream->scene, options->operands[0], options->device) &&
-              scene_prepare(&stream->scene, &options->build, options->custom_build);
+    bool ok = succeeded(first.error.status, &first.error) && engine_open(&stream->scene, options);
     if (ok && stream->row_count == 0) {
         report("warning: %s has no rows of numbers", input_name(path));
     }
@@ -110,7 +102,8 @@ bool query_run(query_stream *stream, query_steps steps) {
             start(&writer, write_chunk, last);
         }
         bxw_error error;
-        bxw_status status = more ? steps.answer(steps.job, present, &error) : BXW_OK;
+        bxw_status status =
+            more ? engine_answer(&stream->scene, steps.asked, present, &error) : BXW_OK;
         finish(&writer);
         finish(&reader);
         ok = writer.ok && succeeded(status, &error);
@@ -123,8 +116,6 @@ void query_close(query_stream *stream) {
     scene_close(&stream->scene);
     bxw_table_close(stream->table);
     for (int k = 0; k < QUERY_CHUNKS; k++) {
-        free(stream->chunks[k].queries);
-        free(stream->chunks[k].answers);
-        free(stream->chunks[k].triangles);
+        chunk_free(&stream->chunks[k]);
     }
 }

@@ -3,41 +3,31 @@
 #ifndef CLI_COMMANDS_QUERY_H
 #define CLI_COMMANDS_QUERY_H
 
+#include "engine.h"
 #include "io/table.h"
-#include "options.h"
-
-// The second column of an answer is its face.
-enum { FACE_COLUMN = 1 };
 
 // One is read while the last is answered, and the one before that is written.
 enum { QUERY_CHUNKS = 3 };
 
-typedef struct query_chunk {
-    int64_t first, count;
-    double *queries, *answers;
-    int64_t *triangles;
-} query_chunk;
-
 typedef struct query_stream {
     bxw_table *table;
-    int query_width, answer_width;
+    int answer_width;
     bool shows_progress;
     mesh_scene scene;
     int64_t row_count; // read so far
     query_chunk chunks[QUERY_CHUNKS];
 } query_stream;
 
-// What a command does with each chunk. The two run at the same time, on different chunks.
+// What a command does with each chunk. One is written while the next is answered.
 typedef struct query_steps {
-    // Finds the triangles, and all of the answers but their faces.
-    bxw_status (*answer)(const void *job, const query_chunk *chunk, bxw_error *error);
+    const question *asked;
     bool (*write)(void *job, const query_chunk *chunk);
     void *job;
 } query_steps;
 
 // Reads the first chunk, and builds the mesh's tree. Close the stream even if this fails.
-bool query_open(query_stream *stream, bxw_table_kind kind, int answer_width,
-                const command_options *options, const output_file *output);
+bool query_open(query_stream *stream, bxw_table_kind kind, const command_options *options,
+                const output_file *output);
 bool query_run(query_stream *stream, query_steps steps);
 void query_close(query_stream *stream);
 

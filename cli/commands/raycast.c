@@ -3,28 +3,6 @@
 
 #include <math.h>
 
-enum { HIT_WIDTH = 4 };
-
-typedef struct raycast_job {
-    query_stream stream;
-    table_writer table;
-} raycast_job;
-
-static bxw_status cast_rays(const void *argument, const query_chunk *chunk, bxw_error *error) {
-    const mesh_scene *scene = &((const raycast_job *)argument)->stream.scene;
-    bxw_rays rays = {
-        .count = chunk->count,
-        .origins = bxw_host_view(chunk->queries, BXW_FLOAT64, BXW_TABLE_RAYS),
-        .directions = bxw_host_view(chunk->queries + 3, BXW_FLOAT64, BXW_TABLE_RAYS),
-    };
-    bxw_hits hits = {
-        .t = bxw_host_view(chunk->answers, BXW_FLOAT64, HIT_WIDTH),
-        .face = bxw_host_view(chunk->triangles, BXW_INT64, 1),
-        .uv = bxw_host_view(chunk->answers + 2, BXW_FLOAT64, HIT_WIDTH),
-    };
-    return bxw_tree_raycast(scene->context, scene->tree, &rays, &hits, error);
-}
-
 // A viewer wants points, so misses are left out, and each hit names its ray.
 static bool write_hit_points(const query_chunk *chunk, table_writer *table) {
     bool ok = true;
@@ -41,19 +19,21 @@ static bool write_hit_points(const query_chunk *chunk, table_writer *table) {
 }
 
 static bool write_hits(void *argument, const query_chunk *chunk) {
-    table_writer *table = &((raycast_job *)argument)->table;
+    table_writer *table = argument;
     return table->format == FORMAT_PLY ? write_hit_points(chunk, table)
                                        : table_write(table, chunk->answers, chunk->count);
 }
 
 static bool run_raycast(const command_options *options, output_file *output) {
     const char *names = table_format_of(output) == FORMAT_PLY ? "x,y,z,t,face,ray" : "t,face,u,v";
-    raycast_job job;
-    bool ok = query_open(&job.stream, BXW_TABLE_RAYS, HIT_WIDTH, options, output) &&
-              table_begin(&job.table, output, names) &&
-              query_run(&job.stream, (query_steps){cast_rays, write_hits, &job});
-    query_close(&job.stream);
-    return ok && table_finish(&job.table);
+    question asked = {.kind = BXW_TABLE_RAYS};
+    query_stream stream;
+    table_writer table;
+    bool ok = query_open(&stream, asked.kind, options, output) &&
+              table_begin(&table, output, names) &&
+              query_run(&stream, (query_steps){&asked, write_hits, &table});
+    query_close(&stream);
+    return ok && table_finish(&table);
 }
 
 const command RAYCAST_COMMAND = {

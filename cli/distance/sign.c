@@ -1,5 +1,6 @@
 #include "distance/sign.h"
 
+#include "engine.h"
 #include "random.h"
 #include "report.h"
 
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_COUNT = 512, RAYS_A_SIDE = 32, MOST_SHUT_IN = SAMPLE_COUNT / 100 };
+enum { SAMPLE_COUNT = PROBE_COUNT, RAYS_A_SIDE = 32, MOST_SHUT_IN = SAMPLE_COUNT / 100 };
 
 // How far off the surface it is probed, as a share of its size. Float32 resolves that.
 static const double PROBE_OFFSET = 1e-5;
@@ -54,10 +55,7 @@ static bool count_shut_in(const mesh_scene *scene, double (*positions)[2][3], do
     bxw_rays rays = {.count = RAY_COUNT,
                      .origins = bxw_host_view(work->rays, BXW_FLOAT64, 6),
                      .directions = bxw_host_view(&work->rays[0][3], BXW_FLOAT64, 6)};
-    bxw_error error;
-    bool ok = succeeded(bxw_tree_occluded(scene->context, scene->tree, &rays,
-                                          bxw_host_view(work->occluded, BXW_UINT8, 1), &error),
-                        &error);
+    bool ok = engine_occlude(scene, &rays, bxw_host_view(work->occluded, BXW_UINT8, 1));
     for (int i = 0; ok && i < RAY_COUNT; i += RAYS_A_SIDE) {
         *count += !memchr(work->occluded + i, 0, RAYS_A_SIDE);
     }
@@ -69,13 +67,7 @@ static bool count_shut_in(const mesh_scene *scene, double (*positions)[2][3], do
 // is much more enclosed than the other.
 static bool probe_sides(const mesh_scene *scene, bool *is_sheet) {
     double points[SAMPLE_COUNT][3] = {0}, normals[SAMPLE_COUNT][3] = {0};
-    bxw_samples samples = {
-        .count = SAMPLE_COUNT,
-        .point = bxw_host_view(points, BXW_FLOAT64, 3),
-        .normal = bxw_host_view(normals, BXW_FLOAT64, 3),
-    };
-    bxw_error error;
-    if (!succeeded(bxw_tree_sample(scene->context, scene->tree, &samples, &error), &error)) {
+    if (!engine_sample(scene, points, normals)) {
         return false;
     }
     double offset = PROBE_OFFSET * longest_side(points);
@@ -90,9 +82,7 @@ static bool probe_sides(const mesh_scene *scene, bool *is_sheet) {
         .count = 2 * SAMPLE_COUNT,
         .positions = bxw_host_view(positions, BXW_FLOAT64, 3),
     };
-    if (!succeeded(bxw_tree_winding_number(scene->context, scene->tree, &probes,
-                                           bxw_host_view(windings, BXW_FLOAT64, 1), &error),
-                   &error)) {
+    if (!engine_wind(scene, &probes, bxw_host_view(windings, BXW_FLOAT64, 1))) {
         return false;
     }
     int sheet_count = 0;
@@ -108,7 +98,7 @@ static bool probe_sides(const mesh_scene *scene, bool *is_sheet) {
 
 bool sign_choose(const mesh_scene *scene, sign_request request, bxw_sign *sign) {
     bxw_mesh_report defects = {0};
-    if (request != SIGN_WINDING && !scene_report(scene, &defects)) {
+    if (request != SIGN_WINDING && !engine_report(scene, &defects)) {
         return false;
     }
     bool by_side = request == SIGN_SIDE;
