@@ -34,6 +34,10 @@ BXW_API bxw_status bxw_tree_build_part(bxw_context *context, const bxw_geometry 
                                        const bxw_build_options *options, bxw_origin origin,
                                        bxw_tree **tree, bxw_error *error);
 
+// Where sample `index` of bxw_tree_sample falls in the area of a mesh, taken in the order of its
+// faces: from 0 up to 1. That tells which part has it. Its u and v are the same on any face.
+BXW_API double bxw_sample_fraction(uint64_t seed, int64_t index);
+
 #ifdef __cplusplus
 }
 #endif

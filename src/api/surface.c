@@ -1,6 +1,7 @@
 // The queries of a surface as a whole: samples, and the report of its defects.
 #include "api/batch.h"
 #include "api/scan.h"
+#include "boxwood/part.h"
 #include "query/solid/defects.h"
 #include "query/solid/sample.h"
 
@@ -68,6 +69,10 @@ bxw_status bxw_tree_sample(bxw_context *context, const bxw_tree *tree, const bxw
         sample(&call, tree, samples);
     }
     return bxw_call_end(&call);
+}
+
+double bxw_sample_fraction(uint64_t seed, int64_t index) {
+    return sample_random(&(bxw_sample_job){.seed = seed, .first = index}, 0, 0);
 }
 
 static void inspect(bxw_call *call, const bxw_tree *tree, bxw_mesh_report *report,
