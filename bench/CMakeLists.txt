@@ -16,3 +16,8 @@ target_link_libraries(boxwood_bench PRIVATE bench_common)
 add_custom_target(bench_programs)
 add_dependencies(bench_programs boxwood_bench)
 add_subdirectory(peers)
+
+if(BOXWOOD_HAS_MPI)
+  add_executable(boxwood_mpi_bench mpi/main.c studies/meter.c support.c)
+  target_link_libraries(boxwood_mpi_bench PRIVATE boxwood::mpi Threads::Threads)
+endif()

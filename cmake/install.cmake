@@ -23,3 +23,13 @@ if(BOXWOOD_HAS_CUDA)
 endif()
 configure_file(cmake/boxwood.pc.in ${made}/boxwood.pc @ONLY)
 install(FILES ${made}/boxwood.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(BOXWOOD_HAS_MPI)
+  install(TARGETS boxwood_mpi EXPORT boxwood-mpi)
+  install(TARGETS boxwood_mpi_cli)
+  install(DIRECTORY mpi/include/boxwood TYPE INCLUDE)
+  install(EXPORT boxwood-mpi NAMESPACE boxwood:: FILE boxwood-mpi-targets.cmake
+    DESTINATION ${package_dir})
+  configure_file(cmake/boxwood-mpi.pc.in ${made}/boxwood-mpi.pc @ONLY)
+  install(FILES ${made}/boxwood-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()

@@ -6,6 +6,10 @@ if(Python3_FOUND)
   add_test(NAME install COMMAND ${Python3_EXECUTABLE} -B -m unittest test_install
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/install)
   set_property(TEST install PROPERTY ENVIRONMENT CMAKE=${CMAKE_COMMAND} BUILD=${PROJECT_BINARY_DIR})
+  if(BOXWOOD_HAS_MPI)
+    set_property(TEST install APPEND PROPERTY ENVIRONMENT ${BOXWOOD_MPI_ENVIRONMENT}
+      MPIEXEC=${MPIEXEC_EXECUTABLE} MPICC=${MPI_C_COMPILER})
+  endif()
   if(BOXWOOD_HAS_CUDA)
     set_property(TEST install APPEND PROPERTY ENVIRONMENT CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/..)
   endif()
@@ -48,19 +52,22 @@ list(TRANSFORM group_sources REPLACE ".*/(.+)\\.c" "\\1" OUTPUT_VARIABLE groups)
 list(TRANSFORM cuda_group_sources REPLACE ".*/(.+)\\.c" "\\1" OUTPUT_VARIABLE cuda_groups)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 list(FILTER support_sources EXCLUDE REGEX "/gpu(_absent)?\\.c$")
-add_library(boxwood_suite OBJECT ${group_sources} ${support_sources})
-target_include_directories(boxwood_suite PUBLIC support ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+add_library(boxwood_support OBJECT ${support_sources})
+target_include_directories(boxwood_support PUBLIC support ${PROJECT_SOURCE_DIR}/include ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(boxwood_support PUBLIC probes_in_c probes_with_fma probes_in_cpp
+  ${CMOCKA_LIBRARY} Threads::Threads m)
+add_library(boxwood_suite OBJECT ${group_sources})
 set_source_files_properties(library/samples.c PROPERTIES COMPILE_OPTIONS -Og) # for a short build
 set_source_files_properties(library/saved_files.c PROPERTIES
   COMPILE_DEFINITIONS "DATA_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
-target_link_libraries(boxwood_suite PUBLIC probes_in_c probes_with_fma probes_in_cpp
-  ${CMOCKA_LIBRARY} Threads::Threads m)
+target_link_libraries(boxwood_suite PUBLIC boxwood_support)
 
 add_executable(boxwood_tests_emulated support/gpu.c)
-target_link_libraries(boxwood_tests_emulated PRIVATE boxwood_suite kernels_emulated boxwood_emulated)
+target_link_libraries(boxwood_tests_emulated PRIVATE
+  boxwood_suite boxwood_support kernels_emulated boxwood_emulated)
 
 add_executable(boxwood_tests)
-target_link_libraries(boxwood_tests PRIVATE boxwood_suite boxwood::static)
+target_link_libraries(boxwood_tests PRIVATE boxwood_suite boxwood_support boxwood::static)
 if(BOXWOOD_HAS_CUDA)
   boxwood_user_code(kernels kernels.cu)
   target_sources(boxwood_tests PRIVATE ${cuda_group_sources} support/gpu.c)
@@ -87,3 +94,7 @@ foreach(group IN LISTS groups cuda_groups)
   add_test(NAME cuda.${group} COMMAND boxwood_tests cuda ${group}/*)
   set_tests_properties(cuda.${group} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+if(BOXWOOD_HAS_MPI)
+  add_subdirectory(mpi)
+endif()

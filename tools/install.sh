@@ -27,6 +27,8 @@ have_package() {
     libcmocka-dev) have_header cmocka.h ;;
     g++-aarch64-linux-gnu) have aarch64-linux-gnu-g++ ;;
     libclang-rt-22-dev) [[ -f $(clang-22 -rtlib=compiler-rt -print-libgcc-file-name 2>&1) ]] ;;
+    libopenmpi-dev) have mpicc && mpicc -E -x c -include mpi.h /dev/null &>/dev/null ;;
+    openmpi-bin) have mpirun ;;
     qemu-user) have qemu-aarch64 ;;
     python3-venv) have_module ensurepip ;;
     python3-dev) have python3-config ;;
@@ -120,11 +122,12 @@ need_python() {
         python3 -m venv --upgrade-deps "$deps/python"
     fi
     "$python" -m pip install --quiet --disable-pip-version-check --root-user-action ignore \
-        'nanobind>=3.1,<4' 'scikit-build-core>=1.2,<2' numpy pytest trimesh
+        'nanobind>=3.1,<4' 'scikit-build-core>=1.2,<2' numpy pytest trimesh 'dask[array,distributed]'
 }
 
 need_test_tools() {
     need_build_tools libpng-dev libassimp-dev libcmocka-dev pkg-config python3
+    need_packages libopenmpi-dev openmpi-bin
     need_nvcc
     need_python
 }

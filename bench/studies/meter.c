@@ -25,6 +25,10 @@ static void release_on_host(void *user, void *pointer, size_t bytes, void *strea
     free(pointer);
 }
 
+bxw_allocator metered_host_allocator(meter *counts) {
+    return (bxw_allocator){allocate_on_host, release_on_host, counts};
+}
+
 #ifdef BENCH_CUDA
 static void *allocate_on_gpu(void *user, size_t bytes, size_t alignment, void *stream) {
     (void)alignment;
@@ -41,7 +45,7 @@ static void release_on_gpu(void *user, void *pointer, size_t bytes, void *stream
 
 bxw_context *metered_context(bxw_context_options settings, meter *counts) {
     if (settings.device.kind == BXW_DEVICE_CPU) {
-        settings.host_allocator = (bxw_allocator){allocate_on_host, release_on_host, counts};
+        settings.host_allocator = metered_host_allocator(counts);
     }
 #ifdef BENCH_CUDA
     if (settings.device.kind == BXW_DEVICE_CUDA) {

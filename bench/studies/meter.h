@@ -8,7 +8,8 @@ typedef struct meter {
     size_t live_bytes, peak_bytes;
 } meter;
 
-// The meter must outlive the context.
+// The meter must outlive them.
+bxw_allocator metered_host_allocator(meter *counts);
 bxw_context *metered_context(bxw_context_options settings, meter *counts);
 
 #endif

@@ -58,8 +58,22 @@ class InstallTest(unittest.TestCase):
         found = self.call(self.prefix / "bin/boxwood", "distance", "mesh.obj", "points.csv")
         self.assertEqual(found.splitlines()[-1], "3,0,1,1,0")
 
+    @unittest.skipUnless("MPIEXEC" in os.environ, "built without MPI")
+    def test_mpi(self):
+        shutil.copy(Path(os.environ["BUILD"]) / "tests/mpi/sample.c", self.folder)
+        self.check_project(f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DWITH_MPI=ON")
+        (description,) = self.prefix.rglob("boxwood-mpi.pc")
+        paths = {"PKG_CONFIG_PATH": description.parent, "LD_LIBRARY_PATH": description.parents[1]}
+        flags = self.call("pkg-config", "--cflags", "--libs", "boxwood-mpi", **paths)
+        self.call(os.environ["MPICC"], "-std=c11", "-pedantic", "sample.c", *shlex.split(flags))
+        launch = (os.environ["MPIEXEC"], "-n", "2")
+        answer = "face 5000000001 is at distance 3\n"
+        self.assertEqual(self.call(*launch, "build/with_mpi"), answer)
+        self.assertEqual(self.call(*launch, "./a.out", **paths), answer)
+        self.assertIn("raycast", self.call(*launch, self.prefix / "bin/boxwood-mpi", "--help"))
+
     def test_each_header_is_standard_c_and_cpp(self):
-        headers = list(self.prefix.glob("include/boxwood/*.h"))
+        headers = [path for path in self.prefix.glob("include/boxwood/*.h") if path.stem != "mpi"]
         self.assertEqual(len(headers), len(list(SOURCES.glob("include/boxwood/*.h"))))
         flags = ["-pedantic-errors", "-Wall", "-Wextra", "-Werror", "-fsyntax-only"]
         for header in headers:
