@@ -105,7 +105,7 @@ static int64_t count_inside_cube(int side, int slabs) {
     const double step = 2.0 / side, first = step / 2 - 0.5;
     const bxw_grid grid = {.origin = {first, first, first},
                            .spacing = {step, step, step},
-                           .shape = {slabs * side, side, side}};
+                           .shape = {(int64_t)slabs * side, side, side}};
     const size_t cells = (size_t)slabs * side * side * side;
     float *found = scratch(cells, sizeof *found);
     assert_ok(bxw_tree_distance_grid(
