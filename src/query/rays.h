@@ -242,16 +242,22 @@ BXW_SHARED bxw_placement64 rays_placement64(const bxw_ray_job *job, uint32_t row
 // The hit on a triangle in double. Near an edge the exact ray may pass outside the face that won in
 // float32. Its plane still gives the best t, unless the ray is so nearly parallel to it that the
 // crossing is further off than float32 can explain; then the search's own answer stands.
+// The same goes for a crossing just past an end of the ray, which is moved to that end.
 BXW_SHARED bxw_contact64 rays_refine(const bxw_placement64 *at, bxw_triangle64 triangle,
-                                     bxw_contact found, float tolerance) {
+                                     bxw_contact found, double t_min, double t_max,
+                                     float tolerance) {
     const bxw_line64 line = bxw_line_make64(at->position, at->direction);
     const bxw_shadow64 shadow = bxw_project64(line, triangle);
     const bxw_contact64 crossing =
         bxw_plane_contact64(line, shadow.depth, bxw_cross64(shadow.x, shadow.y));
+    const bool held = crossing.measure < t_min || crossing.measure > t_max;
     const bxw_contact64 inside =
-        bxw_point_triangle64(bxw_triangle_point64(triangle, crossing.u, crossing.v), triangle);
+        bxw_point_triangle64(held ? bxw_add_scaled64(at->position, at->direction,
+                                                     crossing.measure < t_min ? t_min : t_max)
+                                  : bxw_triangle_point64(triangle, crossing.u, crossing.v),
+                             triangle);
     bxw_contact64 contact = {found.measure, found.u, found.v};
-    const bool within = crossing.u >= 0 && crossing.v >= 0 && crossing.u + crossing.v <= 1;
+    const bool within = !held && crossing.u >= 0 && crossing.v >= 0 && crossing.u + crossing.v <= 1;
     if (within || inside.measure <= tolerance) {
         contact = within ? crossing : inside;
         contact.measure = crossing.measure;
@@ -264,6 +270,8 @@ BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
                                         bxw_surface found) {
     const bxw_placement64 at = rays_placement64(job, row, trail);
     const bxw_primitive64 face = batch_primitive64(trail);
+    const double t_min = bxw_max64(bxw_array_real(&job->t_min, row, 0), 0);
+    const double t_max = bxw_array_real(&job->t_max, row, 0);
     bxw_surface64 surface;
     if (bxw_shape_is_flat(face.shape)) {
         const bxw_placement rough =
@@ -273,13 +281,12 @@ BXW_SHARED bxw_surface64 rays_surface64(const bxw_ray_job *job, uint32_t row,
             bxw_max3(bxw_magnitude3(corners.a, corners.b, corners.c), bxw_magnitude(rough.position),
                      bxw_magnitude(ray->origin) * rough.stretch);
         surface = bxw_hit_triangle64(
-            &at, face.corners, rays_refine(&at, face.corners, found.contact, size * 0x1p-21F));
+            &at, face.corners,
+            rays_refine(&at, face.corners, found.contact, t_min, t_max, size * 0x1p-21F));
     } else {
         surface = bxw_hit_solid64(&at, face, trail->measure, found.front);
     }
-    const double t_min = bxw_max64(bxw_array_real(&job->t_min, row, 0), 0);
-    surface.contact.measure =
-        bxw_min64(bxw_max64(surface.contact.measure, t_min), bxw_array_real(&job->t_max, row, 0));
+    surface.contact.measure = bxw_min64(bxw_max64(surface.contact.measure, t_min), t_max);
     batch_face_contact64(trail, &surface.contact);
     return surface;
 }

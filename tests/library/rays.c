@@ -122,6 +122,18 @@ TEST(survey_coordinates_keep_their_precision_in_float64) {
     assert_exactly(hit->face, 3);
 }
 
+// Float32 puts the ray's start on the face. In double it crosses the plane well behind that.
+TEST(a_grazing_hit_that_is_held_at_t_min_has_the_uv_of_that_place) {
+    mesh shape = mesh_with_room(1);
+    add_triangle(&shape, (triangle){{0, 0, 0}, {4, 0, 4}, {0, 4, 0}});
+    query asked = ray(UP, xyz(1, 0, 1 + 0x1p-20));
+    asked.origin = xyz(1.5, 1, 1.5 + 0x1p-30);
+    const answer *hit = ask_as(build_as(&shape, IN_DOUBLE), &(batch){&asked, 1, RAYS}, IN_DOUBLE);
+    assert_exactly(hit->value, 0);
+    assert_near(hit->u, 0.375, 1e-8);
+    assert_near(hit->v, 0.25, 1e-8);
+}
+
 TEST(a_stray_face_at_zero_costs_survey_coordinates_no_precision) {
     const format wide = {.real = BXW_FLOAT64, .real_output = BXW_FLOAT64};
     const mesh cube = unit_cube();
