@@ -23,6 +23,39 @@ static void read_mesh(const char *path) {
     }
 }
 
+// Returns the triangles of all shares, or -1 unless each is read.
+static int64_t count_shared_triangles(const char *path, bool scans) {
+    enum { SHARE_COUNT = 3 };
+    int64_t triangle_count = 0;
+    bool whole = true;
+    for (int index = 0; index < SHARE_COUNT; index++) {
+        bxw_file_share share = {.index = index, .count = SHARE_COUNT, .scans = scans};
+        bxw_error error;
+        const bool read = succeeded(bxw_file_read_share(path, &share, &error), &error, path);
+        for (int64_t k = 0; read && k < share.corner_count; k++) {
+            REQUIRE(share.corners[k] < share.file_vertex_count);
+        }
+        for (int64_t face = 0; read && face < share.face_count; face++) {
+            triangle_count += share.face_sizes[face] > 2 ? share.face_sizes[face] - 2 : 0;
+        }
+        whole &= read && share.is_shared;
+        bxw_file_share_free(&share);
+    }
+    return whole ? triangle_count : -1;
+}
+
+// Shares that are all read are the file's mesh.
+static void read_shares(const char *path) {
+    const int64_t counts[] = {count_shared_triangles(path, false),
+                              count_shared_triangles(path, true)};
+    bxw_file_mesh mesh;
+    const bool read = bxw_file_read_mesh(path, &mesh, NULL) == BXW_OK;
+    for (int k = 0; k < 2; k++) {
+        REQUIRE(counts[k] < 0 || (read && counts[k] == mesh.triangle_count));
+    }
+    bxw_file_mesh_free(&mesh);
+}
+
 static void read_points(const char *path) {
     bxw_file_mesh points;
     bxw_error error;
@@ -31,12 +64,16 @@ static void read_points(const char *path) {
     }
 }
 
-static void read_table(const char *path, bxw_table_kind kind) {
+static void read_table(const char *path, bxw_table_kind kind, bool seeks) {
     enum { CAPACITY = 5 };
     double *rows = malloc(sizeof *rows * CAPACITY * kind);
     bxw_table *table = NULL;
     bxw_error error;
     bool going = succeeded(bxw_table_open(path, kind, &table, &error), &error, path);
+    const int64_t row_count = going && seeks ? bxw_table_seekable_rows(table) : -1;
+    if (row_count >= 0) {
+        going = succeeded(bxw_table_seek(table, row_count / 2, &error), &error, path);
+    }
     for (int64_t count = CAPACITY; going && count == CAPACITY;) {
         going = succeeded(bxw_table_read(table, rows, CAPACITY, &count, &error), &error, path);
         REQUIRE(count >= 0 && count <= CAPACITY);
@@ -46,11 +83,15 @@ static void read_table(const char *path, bxw_table_kind kind) {
 }
 
 static void read_rays(const char *path) {
-    read_table(path, BXW_TABLE_RAYS);
+    read_table(path, BXW_TABLE_RAYS, false);
 }
 
 static void read_matrix(const char *path) {
-    read_table(path, BXW_TABLE_MATRIX);
+    read_table(path, BXW_TABLE_MATRIX, false);
+}
+
+static void read_later_points(const char *path) {
+    read_table(path, BXW_TABLE_POINTS, true);
 }
 
 static void fill(int file, const uint8_t *data, size_t size) {
@@ -60,12 +101,13 @@ static void fill(int file, const uint8_t *data, size_t size) {
 
 // The first byte chooses the call, and whether the rest comes through a pipe, which must hold it.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static void (*const readers[])(const char *) = {read_mesh, read_points, read_rays, read_matrix};
+    static void (*const readers[])(const char *) = {read_mesh,   read_points, read_rays,
+                                                    read_matrix, read_shares, read_later_points};
     if (size == 0) {
         return 0;
     }
-    void (*const reader)(const char *) = readers[data[0] & 3];
-    if (data[0] & 4) {
+    void (*const reader)(const char *) = readers[data[0] / 2 % (sizeof readers / sizeof *readers)];
+    if (data[0] % 2) {
         int ends[2];
         REQUIRE(pipe2(ends, O_NONBLOCK) == 0);
         fill(ends[1], data + 1, size - 1);

@@ -52,7 +52,7 @@ TARGETS = [*FILE_SEEDS, "saved"]
 
 def file_seeds(suffix):
     for seed in FILE_SEEDS[suffix]:
-        for call in range(8):
+        for call in range(12):
             yield bytes([call]) + (seed.encode() if isinstance(seed, str) else seed)
 
 
