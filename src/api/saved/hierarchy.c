@@ -26,10 +26,7 @@ void bxw_hierarchy_outline(const bxw_tree *tree, const bxw_snapshot *snapshot, s
         return;
     }
     const bool binary = snapshot->layout == BXW_LAYOUT_BINARY;
-    saved->node_count = binary ? tree->site->count - 1 : 0;
-    for (const uint32_t *size = header->level_sizes; !binary && *size; size++) {
-        saved->node_count += *size;
-    }
+    saved->node_count = binary ? tree->site->count - 1 : (uint32_t)snapshot->node_count;
     saved->pair_count = tree->store->plan.pairs ? header->pair_count : 0;
     saved->crowded = header->crowded;
     saved->length_factor = header->length_factor;
