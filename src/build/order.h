@@ -177,17 +177,26 @@ BXW_SHARED void order_begin(const bxw_build_job *job, bxw_box bounds) {
     }
 }
 
+// The first stage that reads the faces calls this before it does, and order_settle after.
+TEAM_FUNCTION void order_prepare(const bxw_team *team) {
+    if (team->job->report && !team->job->tags && team_leads(team)) {
+        report_begin(team->job);
+    }
+}
+
+TEAM_FUNCTION void order_settle(const bxw_team *team, bxw_box centres) {
+    TEAM_EACH(team, far_vote_step, NULL, team->job->report ? BXW_VOTERS : 0);
+    if (team->job->header && team_leads(team)) {
+        order_begin(team->job, centres);
+    }
+}
+
 TEAM_FUNCTION bxw_box order_key_bounds(const bxw_team *team, const order_state *state) {
     const bxw_build_job *job = team->job;
-    if (job->report && !job->tags && team_leads(team)) {
-        report_begin(job);
-    }
+    order_prepare(team);
     bxw_box bounds;
     TEAM_BOUNDS(bounds, team, order_centre_step, state, state->count);
-    TEAM_EACH(team, far_vote_step, NULL, job->report ? BXW_VOTERS : 0);
-    if (job->header && team_leads(team)) {
-        order_begin(job, bounds);
-    }
+    order_settle(team, bounds);
     if (job->plan.has_bounds) {
         const bxw_vec64 origin = job->mesh.origin ? *job->mesh.origin : bxw_vec_make64(0, 0, 0);
         bounds.lower = bxw_narrow(bxw_subtract64(job->plan.lower, origin));

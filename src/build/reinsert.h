@@ -18,15 +18,15 @@ typedef struct reinsert_move {
 } reinsert_move;
 
 typedef struct reinsert_state {
-    reinsert_move *moves;      // for each seat
-    unsigned long long *locks; // likewise: the least claim wins
+    reinsert_move *moves;      // for each node, of the child that is trying
+    unsigned long long *locks; // for each seat: the least claim wins
     uint8_t *leaving;          // likewise: its child holds all four locks
     uint32_t pass;
 } reinsert_state;
 
 BXW_SHARED reinsert_state reinsert_divide(bxw_arena *arena, uint32_t count) {
     reinsert_state state;
-    state.moves = ARENA_TAKE(arena, reinsert_move, 2 * (size_t)count);
+    state.moves = ARENA_TAKE(arena, reinsert_move, count);
     state.locks = ARENA_TAKE(arena, unsigned long long, 2 * (size_t)count);
     state.leaving = ARENA_TAKE(arena, uint8_t, 2 * (size_t)count);
     state.pass = 0;
@@ -93,30 +93,32 @@ BXW_SHARED bool reinsert_is_large(const bxw_build_job *job, uint32_t node, uint3
 
 BXW_SHARED void reinsert_propose(const reinsert_state *state, uint32_t seat, reinsert_move move) {
     move.target = move.target == (seat ^ 1U) ? BXW_NONE : move.target;
-    state->moves[seat] = move;
+    state->moves[seat / 2] = move;
     for (uint32_t which = 0; which < 4 && move.target != BXW_NONE; which++) {
         atomic_lower64(&state->locks[reinsert_locked_seat(move, seat, which)],
                        reinsert_claim(move, seat));
     }
 }
 
-BXW_SHARED void reinsert_win_step(const bxw_build_job *job, const void *shared, uint32_t seat) {
+BXW_SHARED void reinsert_win_step(const bxw_build_job *job, const void *shared, uint32_t node) {
     (void)job;
     const reinsert_state *state = (const reinsert_state *)shared;
-    const reinsert_move move = state->moves[seat];
+    const uint32_t seat = reinsert_trying_seat(state, node);
+    const reinsert_move move = state->moves[node];
     bool wins = move.target != BXW_NONE;
     for (uint32_t which = 0; which < 4 && wins; which++) {
         wins = state->locks[reinsert_locked_seat(move, seat, which)] == reinsert_claim(move, seat);
     }
     state->leaving[seat] = wins;
+    state->leaving[seat ^ 1U] = false;
 }
 
 // Two subtrees that moved into each other would drop out of the tree, so none may move into one
 // that is leaving.
-BXW_SHARED void reinsert_check_step(const bxw_build_job *job, const void *shared, uint32_t seat) {
+BXW_SHARED void reinsert_check_step(const bxw_build_job *job, const void *shared, uint32_t node) {
     const reinsert_state *state = (const reinsert_state *)shared;
-    reinsert_move *move = &state->moves[seat];
-    bool safe = state->leaving[seat];
+    reinsert_move *move = &state->moves[node];
+    bool safe = state->leaving[reinsert_trying_seat(state, node)];
     for (uint32_t way = move->target; safe; way = job->seats[way / 2]) {
         safe = !state->leaving[way];
         if (way / 2 == move->ancestor) {
@@ -126,8 +128,10 @@ BXW_SHARED void reinsert_check_step(const bxw_build_job *job, const void *shared
     move->target = safe ? move->target : BXW_NONE;
 }
 
-BXW_SHARED void reinsert_apply_step(const bxw_build_job *job, const void *shared, uint32_t seat) {
-    const reinsert_move move = ((const reinsert_state *)shared)->moves[seat];
+BXW_SHARED void reinsert_apply_step(const bxw_build_job *job, const void *shared, uint32_t node) {
+    const reinsert_state *state = (const reinsert_state *)shared;
+    const uint32_t seat = reinsert_trying_seat(state, node);
+    const reinsert_move move = state->moves[node];
     if (move.target != BXW_NONE) {
         const bxw_binary_child parent = *binary_seat(job, move.old_seat);
         binary_put(job, move.old_seat, *binary_seat(job, seat ^ 1U));

@@ -49,10 +49,11 @@ BXW_SHARED uint32_t sah_node_count(uint32_t face_count) {
     return (face_count / SAH_SMALL) + 1;
 }
 
-BXW_SHARED sah_state sah_divide(bxw_arena *arena, uint32_t count) {
+// The binary nodes are written later, so until then the faces have their memory.
+BXW_SHARED sah_state sah_divide(bxw_arena *arena, bxw_binary_node *binary, uint32_t count) {
     sah_state state;
-    state.faces = ARENA_TAKE(arena, bxw_binary_child, count);
-    state.next_faces = ARENA_TAKE(arena, bxw_binary_child, count);
+    state.faces = (bxw_binary_child *)binary;
+    state.next_faces = binary ? state.faces + count : NULL;
     state.nodes = ARENA_TAKE(arena, sah_node, sah_node_count(count));
     state.next_nodes = ARENA_TAKE(arena, sah_node, sah_node_count(count));
     state.bins = ARENA_TAKE(arena, sah_bin, 3 * (size_t)(count / 4));

@@ -75,7 +75,7 @@ BXW_SHARED size_t site_stage_bytes(const bxw_plan *plan, uint32_t count) {
     order_divide(&order, &arena, count);
     site_keep_most(&most, &arena);
     if (plan->builder == BXW_BUILDER_SAH) {
-        sah_divide(&arena, count);
+        sah_divide(&arena, NULL, count);
     } else if (plan->builder == BXW_BUILDER_LAYERED) {
         layered_divide(&layered, &arena, count);
     } else if (plan->builder == BXW_BUILDER_PLOC && plan->radius > PLOC_KEPT) {
@@ -114,8 +114,11 @@ BXW_SHARED size_t site_divide_scratch(const bxw_site *site, uint32_t parts, bxw_
         job->seats = ARENA_TAKE(&arena, uint32_t, job->plan.improve ? 2ULL * count : 0);
     }
     if (job->plan.pairs) {
-        job->references = ARENA_TAKE(&arena, uint32_t, count);
-        job->partners = ARENA_TAKE(&arena, int8_t, count);
+        // The pairs are undone before any seat is written.
+        job->references = layout == BXW_LAYOUT_BINARY || job->plan.improve
+                              ? job->seats
+                              : ARENA_TAKE(&arena, uint32_t, (size_t)count + divide_up(count, 4));
+        job->partners = job->references ? (int8_t *)(job->references + count) : NULL;
     }
     // The records are written last, so until then their memory is free.
     const size_t bytes = site_stage_bytes(&job->plan, count);

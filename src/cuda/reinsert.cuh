@@ -62,7 +62,6 @@ BXW_SHARED void reinsert_search_step(const bxw_build_job *job, const void *share
     const reinsert_state *state = (const reinsert_state *)shared;
     const uint32_t seat = reinsert_trying_seat(state, node);
     reinsert_move move = {BXW_NONE, 0, 0, 0};
-    state->moves[seat ^ 1U] = move;
     if (reinsert_is_large(job, node, REINSERT_MIN_FACES)) {
         move = reinsert_find(job, seat);
     }
@@ -82,9 +81,9 @@ TEAM_FUNCTION void reinsert_stage(const bxw_team *team) {
          state.pass++) {
         TEAM_DO(team, reinsert_unlock_step, &state, 2 * count);
         TEAM_DO(team, reinsert_search_step, &state, count);
-        TEAM_DO(team, reinsert_win_step, &state, 2 * count);
-        TEAM_DO(team, reinsert_check_step, &state, 2 * count);
-        TEAM_DO(team, reinsert_apply_step, &state, 2 * count);
+        TEAM_DO(team, reinsert_win_step, &state, count);
+        TEAM_DO(team, reinsert_check_step, &state, count);
+        TEAM_DO(team, reinsert_apply_step, &state, count);
         TEAM_EACH(team, reinsert_fit_step, NULL, count);
     }
 }

@@ -247,7 +247,7 @@ TEAM_FUNCTION void sah_level(const bxw_team *team, sah_state *state) {
 TEAM_FUNCTION void sah_stage(const bxw_team *team) {
     const bxw_build_job *job = team->job;
     bxw_arena arena = {job->stage, 0};
-    sah_state state = sah_divide(&arena, pairs_item_count(job));
+    sah_state state = sah_divide(&arena, job->binary, pairs_item_count(job));
     TEAM_EACH(team, flag_reset_step, NULL, BXW_FLAG_COUNT);
     TEAM_EACH(team, sah_clear_step, &state, sah_node_count(state.count));
     TEAM_DO(team, sah_begin_step, &state, state.count);

@@ -29,5 +29,8 @@ static const bxw_loop loops[] = {
 
 CPU_STAGE {
     static void (*const programs[])(const bxw_team *) = {BXW_STAGES(PROGRAM)};
-    programs[stage](&(bxw_team){job, pool, loops});
+    // sah_stage orders the faces itself, if it must.
+    if (stage != BXW_STAGE_order || job->plan.builder != BXW_BUILDER_SAH) {
+        programs[stage](&(bxw_team){job, pool, loops});
+    }
 }

@@ -191,19 +191,6 @@ BXW_SHARED void face_prefetch(const face_reader *reader, const uint32_t *faces, 
     }
 }
 
-// The same for a loop over the items of the order.
-BXW_SHARED void face_item_prefetch(const bxw_build_job *job, const face_reader *reader,
-                                   uint32_t place, uint32_t end) {
-    if (!job->references) {
-        face_prefetch(reader, job->items, place, end);
-    } else if (place + (2 * FACES_AHEAD) < end) {
-        const uint32_t face = job->references[job->items[place + FACES_AHEAD]];
-        __builtin_prefetch(&job->references[job->items[place + (2 * FACES_AHEAD)]]);
-        __builtin_prefetch(&job->partners[face]);
-        face_prefetch_indices(reader, face);
-    }
-}
-
 BXW_SHARED void records_loop(face_reader reader, const uint32_t *faces, bxw_record *records,
                              uint32_t first, uint32_t end) {
     for (uint32_t record = first; record < end; record++) {

@@ -52,7 +52,7 @@ static void reinsert_search_task(const void *argument, uint32_t first, uint32_t 
     for (uint32_t k = 0; k < count; k++) {
         const uint32_t seat = moving[k];
         reinsert_propose(&work->state, seat, reinsert_find(&job, seat));
-        const bool moves = work->state.moves[seat].target != BXW_NONE;
+        const bool moves = work->state.moves[seat / 2].target != BXW_NONE;
         work->lists.restless[seat] = moves;
         moving[found] = seat;
         found += moves;
@@ -70,27 +70,27 @@ static void reinsert_listed_task(const void *argument, uint32_t first, uint32_t 
 }
 
 static void reinsert_listed_win(const bxw_build_job *job, const void *work, uint32_t seat) {
-    reinsert_win_step(job, &((const reinsert_work *)work)->state, seat);
+    reinsert_win_step(job, &((const reinsert_work *)work)->state, seat / 2);
 }
 
 static void reinsert_listed_check(const bxw_build_job *job, const void *argument, uint32_t seat) {
     const reinsert_state *state = &((const reinsert_work *)argument)->state;
     for (uint32_t which = 0; which < 4; which++) {
-        __atomic_store_n(&state->locks[reinsert_locked_seat(state->moves[seat], seat, which)],
+        __atomic_store_n(&state->locks[reinsert_locked_seat(state->moves[seat / 2], seat, which)],
                          ~0ULL, __ATOMIC_RELAXED);
     }
-    reinsert_check_step(job, state, seat);
+    reinsert_check_step(job, state, seat / 2);
 }
 
 static void reinsert_listed_apply(const bxw_build_job *job, const void *argument, uint32_t seat) {
     const reinsert_state *state = &((const reinsert_work *)argument)->state;
     state->leaving[seat] = false;
-    reinsert_apply_step(job, state, seat);
+    reinsert_apply_step(job, state, seat / 2);
 }
 
 // The two nodes whose children a move has changed. Node 0, which needs no fitting, if it failed.
 BXW_SHARED uint32_t reinsert_changed_node(const reinsert_work *work, uint32_t seat, int which) {
-    const reinsert_move move = work->state.moves[seat];
+    const reinsert_move move = work->state.moves[seat / 2];
     return move.target != BXW_NONE ? (which ? seat : move.old_seat) / 2 : 0;
 }
 

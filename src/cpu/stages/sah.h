@@ -45,7 +45,12 @@ typedef struct sah_work {
     sah_piece *pieces;
     sah_span *subtrees;
     uint32_t top_count, piece_count, subtree_count;
+    bool ordered;     // the job's items are in Morton order
+    float crowd_size; // about that of a cell of the Morton keys
+    uint32_t *findings;
 } sah_work;
+
+enum { SAH_CROWDED = 1, SAH_STUCK = 2 };
 
 // A bin has its upper corner negated, so that one minimum adds a box. Its fourth lane counts the
 // faces, as the bits of a negative float, which the minimum with a link leaves alone.
@@ -60,27 +65,15 @@ BXW_SHARED void sah_bin_add(f32x8 *bin, f32x8 box, uint32_t count) {
     *bin = min8((f32x8)((u32x8)*bin + (u32x8){0, 0, 0, count}), box);
 }
 
-BXW_SHARED vbox sah_centres(const bxw_binary_child *faces, uint32_t count) {
-    vbox bounds[2] = {vbox_empty(), vbox_empty()};
-    for (size_t k = 0; 2 * k < count; k++) {
-        const f32x4 early = vbox_centre(vbox_load(&faces[k]));
-        const f32x4 late = vbox_centre(vbox_load(&faces[count - 1 - k]));
-        bounds[0] = vbox_union(bounds[0], (vbox){early, early});
-        bounds[1] = vbox_union(bounds[1], (vbox){late, late});
-    }
-    return vbox_union(bounds[0], bounds[1]);
-}
-
 BXW_SHARED sah_grid sah_span_grid(const sah_work *work, const sah_span *span) {
     return sah_grid_make(vbox_plain(span->centres), sah_bin_count(work->job, span->range));
 }
 
-BXW_SHARED void sah_bin_face(f32x8 *const bins[3], const bxw_binary_child *face,
-                             const uint32_t *word) {
+BXW_SHARED void sah_bin_face(f32x8 *const bins[3], const bxw_binary_child *face, uint32_t word) {
     const f32x8 box = (f32x8)((u32x8)load8(face) ^ SAH_UPPER_SIGNS);
     BXW_UNROLL
     for (size_t axis = 0; axis < 3; axis++) {
-        const size_t bin = axis < 2 ? *word >> (8 * axis) & 0xffU : *word >> 16;
+        const size_t bin = axis < 2 ? word >> (8 * axis) & 0xffU : word >> 16;
         sah_bin_add(&bins[axis][bin], box, 1);
     }
 }
@@ -111,11 +104,11 @@ static void sah_fill_bins(const sah_work *work, const sah_grid *shared, sah_rang
     for (size_t face = 0; face < quarter; face++) {
         BXW_UNROLL
         for (size_t part = 0; part < 4; part++) {
-            sah_bin_face(axes, &faces[face + (part * quarter)], &words[face + (part * quarter)]);
+            sah_bin_face(axes, &faces[face + (part * quarter)], words[face + (part * quarter)]);
         }
     }
     for (size_t face = 4 * quarter; face < range.count; face++) {
-        sah_bin_face(axes, &faces[face], &words[face]);
+        sah_bin_face(axes, &faces[face], words[face]);
     }
 }
 
@@ -166,35 +159,54 @@ BXW_SHARED uint32_t sah_faces_before(sah_range part, uint32_t middle) {
     return bxw_umin(bxw_umax(middle, part.first) - part.first, part.count);
 }
 
-// Sends a range's faces, in their order, to `targets` in the other array; `left_count` go to the
-// first. Finds the bounds of each side's centres.
+BXW_SHARED uint64_t sah_bits_below(uint32_t count) {
+    return count < 64 ? (1ULL << count) - 1 : ~0ULL;
+}
+
+// A bit for each of up to 64 faces that goes to the left of a plane.
+BXW_SHARED uint64_t sah_lefts(const uint32_t *words, size_t count, sah_choice plane) {
+    const uint32_t mask = 0xffU << (8 * plane.axis);
+    const uint32_t limit = plane.left << (8 * plane.axis);
+    uint64_t lefts = 0;
+    for (size_t next = 0; next < count; next += 8) {
+        const ptrdiff_t first = next + 8 <= count ? (ptrdiff_t)next : (ptrdiff_t)count - 8;
+        const uint64_t bits = signs8(((u32x8)load8(words + first) & mask) - limit);
+        lefts |= bits >> ((ptrdiff_t)next - first) << next;
+    }
+    return lefts;
+}
+
+// Appends the faces that `bits` names, and adds their centres to the bounds.
+BXW_SHARED bxw_binary_child *sah_send(bxw_binary_child *target, const bxw_binary_child *faces,
+                                      uint64_t bits, vbox *centres) {
+    for (; bits; bits &= bits - 1) {
+        const vbox box = vbox_load(&faces[__builtin_ctzll(bits)]);
+        const f32x4 centre = vbox_centre(box);
+        vbox_store(target++, box);
+        *centres = vbox_union(*centres, (vbox){centre, centre});
+    }
+    return target;
+}
+
+// Sends a range of at least eight faces, in their order, to `targets` in the other array;
+// `left_count` go to the first. Finds the bounds of each side's centres.
 static void sah_move(const sah_work *work, sah_range range, sah_cut cut, const uint32_t targets[2],
                      vbox centres[2]) {
     const bxw_binary_child *faces = work->faces[range.level % 2] + range.first;
     const uint32_t *words = work->bin_words + range.first;
-    bxw_binary_child *moved = work->faces[!(range.level % 2)];
-    const uint32_t counts[2] = {cut.left_count, range.count - cut.left_count};
-    if (cut.plane.left) {
-        const uint32_t mask = 0xffU << (8 * cut.plane.axis);
-        const uint32_t limit = cut.plane.left << (8 * cut.plane.axis);
-        size_t left = targets[0];
-        size_t right = targets[1];
-        BXW_UNROLL
-        for (size_t face = 0; face < range.count; face++) {
-            const size_t goes_left = -(size_t)((words[face] & mask) < limit);
-            const f32x8 box = load8(&faces[face]);
-            memcpy(&moved[right + face + ((left - right - face) & goes_left)], &box, sizeof box);
-            left -= goes_left;
-            right += goes_left;
-        }
-    } else {
-        memcpy(moved + targets[0], faces, counts[0] * sizeof *faces);
-        memcpy(moved + targets[1], faces + counts[0], counts[1] * sizeof *faces);
+    bxw_binary_child *left = work->faces[!(range.level % 2)] + targets[0];
+    bxw_binary_child *right = work->faces[!(range.level % 2)] + targets[1];
+    vbox bounds[2] = {vbox_empty(), vbox_empty()};
+    for (uint32_t first = 0; first < range.count; first += 64) {
+        const sah_range run = {first, bxw_umin(range.count - first, 64), 0};
+        const uint32_t before = sah_faces_before(run, cut.left_count);
+        const uint64_t lefts = cut.plane.left ? sah_lefts(words + first, run.count, cut.plane)
+                                              : sah_bits_below(before);
+        left = sah_send(left, faces + first, lefts, &bounds[0]);
+        right = sah_send(right, faces + first, lefts ^ sah_bits_below(run.count), &bounds[1]);
     }
-    for (int side = 0; side < 2; side++) {
-        const bool binned = counts[side] > SAH_SMALL || range.count >= SAH_PIECE;
-        centres[side] = sah_centres(moved + targets[side], binned ? counts[side] : 0);
-    }
+    centres[0] = bounds[0];
+    centres[1] = bounds[1];
 }
 
 BXW_SHARED void sah_set_joint(const bxw_build_job *job, sah_range range, sah_cut cut) {
@@ -207,6 +219,19 @@ BXW_SHARED bool sah_takes_bins(const bxw_build_job *job, sah_range range) {
     return range.count > SAH_SMALL && range.level < order_position_level(job);
 }
 
+// Notes what the order would have found, as order_joint_step does, or would be needed for.
+BXW_SHARED void sah_inspect(const sah_work *work, const sah_span *span) {
+    if (span->range.count <= ORDER_CROWD) {
+        return;
+    }
+    const float size = bxw_magnitude(bxw_box_size(vbox_plain(span->centres)));
+    const uint32_t found = (size > 0 && size < work->crowd_size ? SAH_CROWDED : 0) |
+                           (sah_takes_bins(work->job, span->range) ? 0 : SAH_STUCK);
+    if (found) {
+        __atomic_fetch_or(work->findings, found, __ATOMIC_RELAXED);
+    }
+}
+
 static void sah_subtree(const sah_work *work, sah_span root) {
     const bxw_build_job *job = work->job;
     f32x8 bins[3 * BXW_MAX_BINS];
@@ -214,6 +239,7 @@ static void sah_subtree(const sah_work *work, sah_span root) {
     stack[0] = root;
     for (uint32_t size = 1; size;) {
         const sah_range range = stack[--size].range;
+        sah_inspect(work, &stack[size]);
         if (!sah_takes_bins(job, range)) {
             sah_split_small(job, work->faces[range.level % 2] + range.first, range);
             continue;
@@ -302,6 +328,7 @@ static void sah_list(sah_work *work, sah_span span, uint32_t share) {
         work->subtrees[work->subtree_count++] = span;
         return;
     }
+    sah_inspect(work, &span);
     const uint32_t count = bxw_umax(range.count / bxw_umax(share / 4, SAH_PIECE), 1);
     for (uint64_t k = 0; k < count; k++) {
         const uint32_t first = (uint32_t)(k * range.count / count);
@@ -341,21 +368,28 @@ static void sah_split_top(bxw_pool *pool, sah_work *work, sah_span root) {
     bxw_pool_run(pool, sah_subtree_task, work, work->subtree_count, 1);
 }
 
-BXW_SHARED void sah_begin_loop(face_reader reader, const bxw_build_job *job,
-                               bxw_binary_child *faces, uint32_t first, uint32_t end) {
+BXW_SHARED bxw_box sah_begin_loop(face_reader reader, const bxw_build_job *job,
+                                  const sah_work *work, uint32_t first, uint32_t end) {
+    bxw_binary_child *faces = work->faces[0];
+    const uint32_t *items = work->ordered ? job->items : NULL;
+    vbox centres = vbox_empty();
     for (uint32_t place = first; place < end; place++) {
-        const uint32_t item = job->items[place];
-        face_item_prefetch(job, &reader, place, end);
-        vbox_store(&faces[place], vbox_child(face_item_box(job, &reader, item), item, 0));
+        const uint32_t item = items ? items[place] : place;
+        const vbox box = face_item_box(job, &reader, item);
+        const f32x4 centre = vbox_centre(box);
+        vbox_store(&faces[place], vbox_child(box, item, 0));
+        centres = vbox_union(centres, (vbox){centre, centre});
         job->joints[place] = place ? order_joint(job, place, BXW_NONE) : 0;
+        if (!(fabsf(centre[0]) < INFINITY) && job->report) {
+            report_inactive(job, pairs_first_face(job, item));
+        }
     }
+    return vbox_plain(centres);
 }
 
-static bxw_box sah_begin_range(const bxw_build_job *job, const void *shared, uint32_t first,
+static bxw_box sah_begin_range(const bxw_build_job *job, const void *work, uint32_t first,
                                uint32_t end) {
-    bxw_binary_child *faces = ((const sah_work *)shared)->faces[0];
-    WITH_READER(sah_begin_loop, &job->mesh, job, faces, first, end);
-    return vbox_plain(sah_centres(faces + first, end - first));
+    return WITH_READER(sah_begin_loop, &job->mesh, job, work, first, end);
 }
 
 // The lists fit in the room of the GPU's: for each SAH_PIECE faces there are at most two nodes and
@@ -364,24 +398,40 @@ static_assert(2 * sizeof(sah_top) <= SAH_PIECE / SAH_SMALL * sizeof(sah_node), "
 static_assert(2 * sizeof(sah_piece) <= SAH_PIECE / SAH_SMALL * sizeof(sah_node), "pieces");
 static_assert(BXW_BINARY_MAX_DEPTH * sizeof(sah_span) <= SAH_PIECE * sizeof(sah_range), "subtrees");
 
-static void sah_stage(const bxw_team *team) {
+// False if a large node was left at the deepest level.
+static bool sah_split_all(const bxw_team *team, bool ordered) {
     const bxw_build_job *job = team->job;
     bxw_arena arena = {job->stage, 0};
-    const sah_state state = sah_divide(&arena, pairs_item_count(job));
-    // The binary nodes are written later, so until then their memory is free.
+    const sah_state state = sah_divide(&arena, job->binary, pairs_item_count(job));
+    uint32_t findings = 0;
     sah_work work = {.job = job,
-                     .faces = {binary_seats(job), binary_seats(job) + state.count},
+                     .ordered = ordered,
+                     .findings = &findings,
+                     .faces = {state.faces, state.next_faces},
                      .bin_words = state.lefts,
                      .bins = (f32x8 *)state.bins,
                      .tops = (sah_top *)state.nodes,
                      .pieces = (sah_piece *)state.next_nodes,
                      .subtrees = (sah_span *)state.smalls};
     const bxw_box centres = bxw_team_bound_ranges(team, sah_begin_range, &work, state.count);
+    order_settle(team, centres);
+    work.crowd_size = bxw_magnitude(bxw_box_size(centres)) * 0x1p-11F;
     const sah_span root = {vbox_make(centres), {0, state.count, 0}};
     if (team->pool->thread_count > 1 && state.count >= BXW_CPU_GRAIN) {
         sah_split_top(team->pool, &work, root);
     } else {
         sah_subtree(&work, root);
+    }
+    job->header->crowded = findings & SAH_CROWDED;
+    return !(findings & SAH_STUCK);
+}
+
+// The order of the faces matters only to a node that is split by position, so they start unsorted.
+static void sah_stage(const bxw_team *team) {
+    order_prepare(team);
+    if (!sah_split_all(team, false)) {
+        order_stage(team);
+        sah_split_all(team, true);
     }
 }
 
