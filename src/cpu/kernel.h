@@ -7,6 +7,12 @@
 // Items in one task, where an item is a traversal.
 enum { QUERY_GRAIN = 256 };
 
+// For tasks that gain from length: they are longer, up to `most`, where each thread has plenty.
+static inline uint32_t long_grain(const bxw_pool *pool, uint32_t count, uint32_t most) {
+    const uint32_t length = 1 + (count / QUERY_GRAIN / 32 / (uint32_t)pool->thread_count);
+    return bxw_umin(length * QUERY_GRAIN, most);
+}
+
 #define CPU_JOIN(level, name) bxw_##level##_##name
 #define CPU_EXPAND(level, name) CPU_JOIN(level, name)
 #define CPU_NAME(name) CPU_EXPAND(BXW_CPU_LEVEL, name)

@@ -143,11 +143,8 @@ static bxw_task *point_task(const bxw_point_job *job) {
 CPU_KERNEL(points) {
     const bxw_point_job *job = argument;
     const bxw_batch *batch = &job->batch;
-    // A task's first search has no hint, so tasks are longer where there are plenty for each
-    // thread.
-    const uint32_t length =
-        bxw_umin(1 + (count / QUERY_GRAIN / 64 / (uint32_t)pool->thread_count), 8);
-    bxw_pool_run(pool, point_task(job), job, count, length * QUERY_GRAIN);
+    // A task's first search has no hint.
+    bxw_pool_run(pool, point_task(job), job, count, long_grain(pool, count, 8 * QUERY_GRAIN));
     bxw_pool_run(pool, points_finish_range, job, batch->winners ? count : 0, BXW_CPU_GRAIN);
 }
 

@@ -25,8 +25,12 @@ static void sign_bare_range(const void *argument, uint32_t first, uint32_t end) 
 CPU_KERNEL(sign_bare) {
     const bxw_sign_job *job = argument;
     const bool open = job->points.batch.tree.shell->edge_count != 0;
-    bxw_pool_run(pool, open && count > 1 ? CPU_NAME(wind_in_lanes) : sign_bare_range, job, count,
-                 QUERY_GRAIN);
+    if (open && count > 1) {
+        bxw_pool_run(pool, CPU_NAME(wind_in_lanes), job, count,
+                     long_grain(pool, count, MOST_WOUND));
+    } else {
+        bxw_pool_run(pool, sign_bare_range, job, count, QUERY_GRAIN);
+    }
 }
 
 CPU_EACH(sign_reach, BXW_CPU_GRAIN)

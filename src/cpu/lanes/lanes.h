@@ -55,6 +55,11 @@ BXW_SHARED lane_ints lanes_index(void) {
     return index;
 }
 
+// The mask with a lane for each bit.
+BXW_SHARED lane_ints lanes_of_bits(uint32_t bits) {
+    return (lanes_of_int(bits) & 1 << lanes_index()) != 0;
+}
+
 BXW_SHARED lane_ints lanes_select_int(lane_ints mask, lane_ints a, lane_ints b) {
     return b ^ (mask & (a ^ b));
 }

@@ -12,7 +12,8 @@ void CPU_NAME(trace_in_lanes)(bxw_pool *pool, const struct bxw_ray_job *job);
 bxw_task CPU_NAME(search_in_lanes), CPU_NAME(search_scene_in_lanes);
 // What the second falls back on, a query at a time.
 bxw_task CPU_NAME(search_singly);
-// Of a bxw_sign_job whose bare mesh is open, in any layout; up to QUERY_GRAIN points a task.
+// Of a bxw_sign_job whose bare mesh is open, in any layout; up to MOST_WOUND points a task.
+enum { MOST_WOUND = 2048 };
 bxw_task CPU_NAME(wind_in_lanes);
 
 #endif

@@ -73,18 +73,21 @@ BXW_SHARED void sign_leader_step(const bxw_sign_job *job, uint32_t group) {
     }
 }
 
-BXW_SHARED bool signs_follows(const bxw_sign_job *job, uint32_t turn, point_query query) {
-    const bxw_shell *shell = job->points.batch.tree.shell;
-    if (!job->leaders || shell->edge_count) {
-        return false;
-    }
-    const bxw_box bounds = bxw_atomic_box_read(shell->bounds);
+// Whether a leader is within `reach` of a point, and nearer to it than the surface is.
+BXW_SHARED bool signs_sees(const bxw_sign_job *job, point_query query, bxw_vec leader,
+                           float reach) {
+    const bxw_box bounds = bxw_atomic_box_read(job->points.batch.tree.shell->bounds);
     const float distance = (float)bxw_array_real(&job->points.batch.measure, query.row, 0);
-    const float clearance = distance < INFINITY ? distance : query.max_distance;
-    const bxw_vec gap = bxw_subtract(signs_leader(job, turn / SIGN_GROUP), query.position);
+    const float clearance = bxw_min(reach, distance < INFINITY ? distance : query.max_distance);
+    const bxw_vec gap = bxw_subtract(leader, query.position);
     // The margin keeps the leader clear of where rounding decides.
     const float margin = bxw_magnitude3(bounds.lower, bounds.upper, query.position) * 0x1p-16F;
     return clearance > margin && bxw_length(bxw_scale(gap, 1 / (clearance - margin))) < 1;
+}
+
+BXW_SHARED bool signs_follows(const bxw_sign_job *job, uint32_t turn, point_query query) {
+    return job->leaders && !job->points.batch.tree.shell->edge_count &&
+           signs_sees(job, query, signs_leader(job, turn / SIGN_GROUP), INFINITY);
 }
 
 // For a bare tree; `turn` may be past the end. If one sum over the clusters does not settle the
