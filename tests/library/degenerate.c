@@ -96,3 +96,27 @@ TEST_ON(EVERY_TREE, a_huge_or_tiny_mesh_gets_as_good_a_tree_and_right_answers) {
         assert_matches_baseline(suite.context, tree, &shape, 40);
     }
 }
+
+// Two bins split off one stray face a level, until the ball is left to be split by position.
+TEST_ON(CPU_ONLY | ONE_TREE, shuffled_faces_below_the_deepest_split_take_few_steps_a_ray) {
+    const int strays = 120;
+    const mesh ball = sphere(6000), mixed = shuffled_mesh(&ball);
+    mesh shape = mesh_with_room(mixed.face_count + strays);
+    for (int i = 0; i < mixed.face_count; i++) {
+        add_triangle(&shape, mesh_triangle(&mixed, i));
+    }
+    for (int i = 0; i < strays; i++) {
+        const vec far = scale(xyz(i % 3 == 0, i % 3 == 1, i % 3 == 2), 8 * pow(2.5, i / 3.0));
+        add_triangle(&shape, (triangle){far, add(far, xyz(0, 1, 1)), add(far, xyz(1, 0, 1))});
+    }
+    round_mesh(&shape);
+    const bxw_build_options options = {
+        .builder = BXW_BUILDER_SAH, .layout = BXW_LAYOUT_BINARY, .bin_count = 2};
+    const batch rays = random_batch(RAYS, &ball, 200);
+    const answer *hits = ask(build_with(&shape, options), &rays);
+    double steps = 0;
+    for (int i = 0; i < rays.count; i++) {
+        steps += hits[i].steps;
+    }
+    assert_in_range(steps / rays.count, 2, ball.face_count / 10);
+}

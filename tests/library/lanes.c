@@ -133,3 +133,24 @@ TEST_ON(CPU_ONLY | ONE_TREE, a_group_of_points_has_the_signs_of_single_points) {
         assert_signs_as_in_parts(&shape, &points, 100);
     }
 }
+
+// Close points share fields of far faces or, if the boundary is short, the sums of leaders. Some
+// lie in one plane or one place, and the numbers of many are near a half.
+TEST_ON(CPU_ONLY | ONE_TREE, crowded_points_have_the_signs_of_single_points) {
+    const mesh ball = sphere(1500), mixed = shuffled_mesh(&ball);
+    const mesh shapes[] = {without_faces(&mixed, 0, mixed.face_count / 2),
+                           without_faces(&ball, 0, ball.face_count / 2)};
+    for (int k = 0; k < COUNT_OF(shapes); k++) {
+        note_case("mesh %d", k);
+        const batch points = batch_with_room(POINTS, sized(1200, 9000));
+        vec centre = ZERO;
+        for (int i = 0; i < points.count; i++) {
+            const int crowd = i / 300;
+            centre = i % 300 ? centre : scale(random_vec(), crowd % 2 ? 1.1 : 0.1);
+            vec offset = scale(random_vec(), crowd == 2 ? 0 : 0.1);
+            offset.z = crowd % 4 == 3 ? 0 : offset.z;
+            points.queries[i] = point(add(centre, offset));
+        }
+        assert_signs_as_in_parts(&shapes[k], &points, 100);
+    }
+}

@@ -128,3 +128,13 @@ TEST_ON(ONE_TREE, the_scratch_of_a_grid_stops_growing) {
     release_to(mark);
     assert_true(count_inside_cube(256, 4) <= 3 * one); // a GPU holds up to three chunks of output
 }
+
+TEST_ON(CPU_ONLY | ONE_TREE, a_build_of_any_quality_holds_at_most_160_bytes_a_face) {
+    const mesh shape = sphere(20000);
+    for (bxw_quality quality = BXW_QUALITY_LOW; quality <= BXW_QUALITY_HIGH; quality++) {
+        ledger *book = NULL;
+        bxw_context *context = counted_context(&book);
+        build_on(context, geometry_of(&shape, PLAIN), &(bxw_build_options){.quality = quality});
+        assert_in_range(book->peak_bytes / shape.face_count, 48, 159);
+    }
+}

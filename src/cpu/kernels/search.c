@@ -1,30 +1,16 @@
 // All hits, neighbours, overlaps and tetrahedra on the CPU.
-#include "cpu/kernel.h"
+#include "cpu/lanes/tasks.h"
 #include "query/search/boxes.h"
 #include "query/search/hits.h"
 #include "query/search/locate.h"
 #include "query/search/near.h"
 
-BXW_SHARED void bare_hits_step(const bxw_ray_job *job, uint32_t row) {
-    bxw_ray_walk walk = {0};
-    bxw_stack stack;
-    list_sink sink = hits_start_bare(job, row, &walk);
-    while (!bxw_ray_done(&walk)) {
-        if (walk.faces.pending) {
-            hits_test_bare(&job->batch.tree, &walk, &sink);
-        } else {
-            bxw_ray_visit_node(BXW_LAYOUT_WIDE8, &walk, &stack, &job->batch.tree, 1);
-        }
-    }
-    list_close(&job->list, row, &sink);
-}
-
-CPU_RANGE(bare_hits)
 CPU_RANGE(hits)
 
 CPU_KERNEL(hits) {
-    bxw_pool_run(pool, hits_take_bare_search(argument) ? bare_hits_range : hits_range, argument,
-                 count, QUERY_GRAIN);
+    const bool bare = hits_take_bare_search(argument);
+    bxw_pool_run(pool, bare ? CPU_NAME(list_hits_in_lanes) : hits_range, argument, count,
+                 long_grain(pool, count, bare ? 32 * QUERY_GRAIN : QUERY_GRAIN));
 }
 
 BXW_SHARED void hits_finish_step(const bxw_ray_job *job, uint32_t place) {

@@ -22,6 +22,29 @@ static void sign_bare_range(const void *argument, uint32_t first, uint32_t end) 
     }
 }
 
+// For a closed mesh and points in order. The point before is mostly nearer than the leader.
+static void sign_chain_range(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_sign_job job = *(const bxw_sign_job *)argument;
+    prefetch_rows(&job.points, first, end);
+    bxw_vec before = {NAN, NAN, NAN};
+    float number = NAN;
+    for (uint32_t turn = first; turn < end; turn++) {
+        const point_query query = points_query(&job.points, turn);
+        if (!bxw_in_range(query.position)) {
+            signs_store(&job, query.row, NAN);
+            continue;
+        }
+        if (!signs_sees(&job, query, before, INFINITY)) {
+            const bxw_tree_data *mesh = &((const bxw_sign_job *)argument)->points.batch.tree;
+            number = signs_follows(&job, turn, query)
+                         ? (float)job.leaders[turn / SIGN_GROUP]
+                         : winding_exact_part(mesh->layout, mesh, query.position, false);
+        }
+        signs_store(&job, query.row, number);
+        before = query.position;
+    }
+}
+
 CPU_KERNEL(sign_bare) {
     const bxw_sign_job *job = argument;
     const bool open = job->points.batch.tree.shell->edge_count != 0;
@@ -29,7 +52,8 @@ CPU_KERNEL(sign_bare) {
         bxw_pool_run(pool, CPU_NAME(wind_in_lanes), job, count,
                      long_grain(pool, count, MOST_WOUND));
     } else {
-        bxw_pool_run(pool, sign_bare_range, job, count, QUERY_GRAIN);
+        bxw_pool_run(pool, !open && job->leaders ? sign_chain_range : sign_bare_range, job, count,
+                     QUERY_GRAIN);
     }
 }
 

@@ -41,28 +41,28 @@ typedef struct beam_walk {
 // after `far` would. The padding is that of bxw_children_load.
 BXW_SHARED uint32_t beam_hits(const bxw_wide8_node *node, const beam_side *near,
                               const beam_side *far, const beam_walk *walk) {
-    const eight origin = slots_grid_origin(node);
-    const eight cell = slots_grid_cell(node);
-    const eight near_offset = origin - slots_twice(near->origin);
-    const eight far_offset = origin - slots_twice(far->origin);
-    const eight reach = slots_max(slots_abs(near_offset), slots_abs(far_offset));
-    const eight floor = slots_fma(cell, slots_of(BXW_BYTE_PAD), slots_of(BXW_PAD_FLOOR));
-    const eight pad =
+    const f32x8 origin = slots_grid_origin(node);
+    const f32x8 cell = slots_grid_cell(node);
+    const f32x8 near_offset = origin - slots_twice(near->origin);
+    const f32x8 far_offset = origin - slots_twice(far->origin);
+    const f32x8 reach = max8(slots_abs(near_offset), slots_abs(far_offset));
+    const f32x8 floor = slots_fma(cell, slots_of(BXW_BYTE_PAD), slots_of(BXW_PAD_FLOOR));
+    const f32x8 pad =
         floor + slots_greatest_axis(slots_fma(reach, slots_of(BXW_PAD_PER_DISTANCE),
                                               cell * (BXW_PAD_PER_SIZE * BXW_WIDE_CELLS)));
-    const eight near_inverse = slots_twice(near->inverse);
-    const eight far_inverse = slots_twice(far->inverse);
-    const eight near_base = slots_fma(-pad, slots_abs(near_inverse), near_offset * near_inverse);
-    const eight far_base = slots_fma(pad, slots_abs(far_inverse), far_offset * far_inverse);
-    const eight near_unit = cell * near_inverse;
-    const eight far_unit = cell * far_inverse;
+    const f32x8 near_inverse = slots_twice(near->inverse);
+    const f32x8 far_inverse = slots_twice(far->inverse);
+    const f32x8 near_base = slots_fma(-pad, slots_abs(near_inverse), near_offset * near_inverse);
+    const f32x8 far_base = slots_fma(pad, slots_abs(far_inverse), far_offset * far_inverse);
+    const f32x8 near_unit = cell * near_inverse;
+    const f32x8 far_unit = cell * far_inverse;
 #define DEPTHS(side, axis)                                                                         \
     slots_fma(slots_of_bytes((const char *)node + walk->octant.side[axis]),                        \
               SLOTS_AXIS(side##_unit, axis), SLOTS_AXIS(side##_base, axis))
-    const eight entry = slots_max(slots_max(DEPTHS(near, 0), DEPTHS(near, 1)),
-                                  slots_max(DEPTHS(near, 2), slots_of(walk->from)));
-    const eight exit = slots_min(slots_min(DEPTHS(far, 0), DEPTHS(far, 1)),
-                                 slots_min(DEPTHS(far, 2), slots_of(walk->to)));
+    const f32x8 entry =
+        max8(max8(DEPTHS(near, 0), DEPTHS(near, 1)), max8(DEPTHS(near, 2), slots_of(walk->from)));
+    const f32x8 exit =
+        min8(min8(DEPTHS(far, 0), DEPTHS(far, 1)), min8(DEPTHS(far, 2), slots_of(walk->to)));
 #undef DEPTHS
     return slots_at_most(entry, exit) & slots_present(node);
 }

@@ -3,26 +3,24 @@
 #ifndef BOXWOOD_CPU_LANES_LANES_H
 #define BOXWOOD_CPU_LANES_LANES_H
 
-#include "boxwood/detail/nodes.h"
+#include "cpu/vectors.h"
 
 #define FOUR_APART(k) (k), 2 + (k), 4 + (k), 6 + (k)
 
 #ifdef __AVX512F__
-#include <immintrin.h>
 enum { LANES = 16 };
+#define AT_WIDTH(name) name##16
 #define EVERY_OTHER(k)                                                                             \
     FOUR_APART(k), FOUR_APART(8 + (k)), FOUR_APART(16 + (k)), FOUR_APART(24 + (k))
 #define X86(name) _mm512_##name##_ps
 #elif defined(__AVX2__)
-#include <immintrin.h>
 enum { LANES = 8 };
+#define AT_WIDTH(name) name##8
 #define EVERY_OTHER(k) FOUR_APART(k), FOUR_APART(8 + (k))
 #define X86(name) _mm256_##name##_ps
 #else
-#ifdef __aarch64__
-#include <arm_neon.h>
-#endif
 enum { LANES = 4 };
+#define AT_WIDTH(name) name##4
 #define EVERY_OTHER(k) FOUR_APART(k)
 #endif
 
@@ -76,21 +74,19 @@ BXW_SHARED lanes lanes_copysign(lanes magnitude, lanes sign) {
     return (lanes)((lane_ints)lanes_fabs(magnitude) | ((lane_ints)sign & INT32_MIN));
 }
 
+#define lanes_min AT_WIDTH(min)
+#define lanes_max AT_WIDTH(max)
+#define lanes_gather AT_WIDTH(gather_rows)
+
+// A bit for each lane of a mask.
+BXW_SHARED uint32_t lanes_bits(lane_ints mask) {
+    return AT_WIDTH(signs)(mask);
+}
+
 #ifdef X86
 
 #define lanes_fma X86(fmadd)
 #define lanes_sqrt X86(sqrt)
-#define lanes_min X86(min)
-#define lanes_max X86(max)
-
-// A bit for each lane of a mask.
-BXW_SHARED uint32_t lanes_bits(lane_ints mask) {
-#ifdef __AVX512F__
-    return _mm512_movepi32_mask((__m512i)mask);
-#else
-    return (uint32_t)_mm256_movemask_ps((lanes)mask);
-#endif
-}
 
 // One byte of each lane.
 BXW_SHARED lanes lanes_of_byte(lane_ints words, int byte) {
@@ -99,42 +95,6 @@ BXW_SHARED lanes lanes_of_byte(lane_ints words, int byte) {
     return _mm512_cvtepi32_ps(_mm512_shuffle_epi8((__m512i)words, (__m512i)picks));
 #else
     return _mm256_cvtepi32_ps(_mm256_shuffle_epi8((__m256i)words, (__m256i)picks));
-#endif
-}
-
-// Four floats from each of rows 0, 4 and so on.
-BXW_SHARED lanes lanes_of_rows(const void *const *rows, size_t offset) {
-#define ROW(index) ((const float *)((const char *)rows[index] + offset))
-#ifdef __AVX512F__
-    lanes all = _mm512_castps128_ps512(_mm_loadu_ps(ROW(0)));
-    all = _mm512_mask_broadcast_f32x4(all, 0x00f0, _mm_loadu_ps(ROW(4)));
-    all = _mm512_mask_broadcast_f32x4(all, 0x0f00, _mm_loadu_ps(ROW(8)));
-    return _mm512_mask_broadcast_f32x4(all, 0xf000, _mm_loadu_ps(ROW(12)));
-#else
-    return _mm256_loadu2_m128(ROW(4), ROW(0));
-#endif
-#undef ROW
-}
-
-// Turns four floats of each lane's row into four vectors.
-BXW_SHARED void lanes_gather(const void *const rows[LANES], size_t offset, lanes columns[4]) {
-    const lanes a = lanes_of_rows(rows, offset);
-    const lanes b = lanes_of_rows(rows + 1, offset);
-    const lanes c = lanes_of_rows(rows + 2, offset);
-    const lanes d = lanes_of_rows(rows + 3, offset);
-    columns[0] = X86(shuffle)(X86(unpacklo)(a, b), X86(unpacklo)(c, d), 0x44);
-    columns[1] = X86(shuffle)(X86(unpacklo)(a, b), X86(unpacklo)(c, d), 0xee);
-    columns[2] = X86(shuffle)(X86(unpackhi)(a, b), X86(unpackhi)(c, d), 0x44);
-    columns[3] = X86(shuffle)(X86(unpackhi)(a, b), X86(unpackhi)(c, d), 0xee);
-}
-
-BXW_SHARED float lanes_greatest_lane(lanes a) {
-#ifdef __AVX512F__
-    return _mm512_reduce_max_ps(a);
-#else
-    a = lanes_max(a, _mm256_permute2f128_ps(a, a, 1));
-    a = lanes_max(a, _mm256_permute_ps(a, 0x4e));
-    return lanes_max(a, _mm256_permute_ps(a, 0xb1))[0];
 #endif
 }
 
@@ -162,43 +122,12 @@ BXW_SHARED lanes lanes_sqrt(lanes a) {
     return a;
 }
 
-BXW_SHARED lanes lanes_min(lanes a, lanes b) {
-    return lanes_select(a < b, a, b);
-}
-
-BXW_SHARED lanes lanes_max(lanes a, lanes b) {
-    return lanes_select(a > b, a, b);
-}
-
-BXW_SHARED uint32_t lanes_bits(lane_ints mask) {
-    mask &= (lane_ints){1, 2, 4, 8};
-#ifdef __aarch64__
-    return (uint32_t)vaddvq_s32(mask);
-#else
-    return (uint32_t)(mask[0] | mask[1] | mask[2] | mask[3]);
-#endif
-}
-
-BXW_SHARED void lanes_gather(const void *const rows[LANES], size_t offset, lanes columns[4]) {
-    lanes loaded[LANES];
-    EACH_LANE(lane) {
-        memcpy(&loaded[lane], (const char *)rows[lane] + offset, sizeof *loaded);
-    }
-    EACH_LANE(k) {
-        columns[k] = (lanes){loaded[0][k], loaded[1][k], loaded[2][k], loaded[3][k]};
-    }
-}
-
-BXW_SHARED float lanes_greatest_lane(lanes a) {
-    return bxw_max(bxw_max(a[0], a[1]), bxw_max(a[2], a[3]));
-}
-
 #endif
 
 // `negative` where the sign bit is set.
 BXW_SHARED lanes lanes_by_sign(lanes sign, lanes negative, lanes positive) {
 #ifdef __AVX512F__
-    return _mm512_mask_blend_ps(_mm512_movepi32_mask((__m512i)sign), positive, negative);
+    return _mm512_mask_blend_ps(signs16(sign), positive, negative);
 #elif defined(__AVX2__)
     return _mm256_blendv_ps(positive, negative, sign);
 #else
@@ -227,37 +156,6 @@ BXW_SHARED lane_words lanes_mark_at_most(lane_words words, uint32_t bits, lanes 
 #endif
 }
 
-// The places of those of four bits that are set, a byte each.
-BXW_SHARED uint32_t lanes_places(uint32_t bits) {
-    static const uint32_t places[16] = {0,     0,       1,       0x100,    2,     0x200,
-                                        0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
-                                        0x302, 0x30200, 0x30201, 0x3020100};
-    return places[bits];
-}
-
-// Writes `first` plus each of those places, and four bytes in all. Returns their count.
-BXW_SHARED uint32_t lanes_list_four(uint8_t *list, uint32_t bits, uint32_t first) {
-    const uint32_t four = lanes_places(bits) + (first * 0x01010101U);
-    memcpy(list, &four, sizeof four);
-    return bxw_count_bits(bits);
-}
-
-// The same for a bit of each lane.
-BXW_SHARED uint32_t lanes_list(uint8_t *list, uint32_t bits, uint32_t first) {
-#ifdef __AVX512F__
-    const __m512i places = (__m512i)(lanes_index() + (int32_t)first);
-    _mm_storeu_epi8(list, _mm512_cvtepi32_epi8(_mm512_maskz_compress_epi32(bits, places)));
-    return bxw_count_bits(bits);
-#else
-    uint32_t count = 0;
-    BXW_UNROLL
-    for (uint32_t lane = 0; lane < LANES; lane += 4) {
-        count += lanes_list_four(list + count, bits >> lane & 15U, first + lane);
-    }
-    return count;
-#endif
-}
-
 // To four roundings, and not the same on every processor. It is not finite where `a` is too far
 // outside the normal floats for that.
 BXW_SHARED lanes lanes_rough_inverse_sqrt(lanes a) {
@@ -269,10 +167,6 @@ BXW_SHARED lanes lanes_rough_inverse_sqrt(lanes a) {
     const lanes guess = lanes_sqrt(1 / a);
 #endif
     return guess * lanes_fma(guess * guess, a * -0.5F, lanes_constant(1.5F));
-}
-
-BXW_SHARED void lanes_put(void *words, lane_ints a) {
-    memcpy(words, &a, sizeof a);
 }
 
 // The union of the lanes' bits.
@@ -288,21 +182,16 @@ BXW_SHARED uint32_t lanes_union(lane_words words) {
 #endif
 }
 
-// Writes the lanes that `bits` names in a row, and up to a vector in all. Returns their count.
-BXW_SHARED uint32_t lanes_put_some(void *words, lane_ints a, uint32_t bits) {
-#ifdef __AVX512F__
-    lanes_put(words, (lane_ints)_mm512_maskz_compress_epi32(bits, (__m512i)a));
-#elif defined(__AVX2__)
-    const uint32_t low = bits & 15U;
-    const uint64_t places = lanes_places(low) | (uint64_t)(lanes_places(bits >> 4) + 0x04040404U)
-                                                    << (8 * bxw_count_bits(low));
-    const __m256i picks = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)places));
-    lanes_put(words, (lane_ints)_mm256_permutevar8x32_epi32((__m256i)a, picks));
-#else
-    const uint32_t places = lanes_places(bits);
-    lanes_put(words, (lane_ints){a[places & 3U], a[places >> 8 & 3U], a[places >> 16 & 3U], a[3]});
-#endif
-    return bxw_count_bits(bits);
+BXW_SHARED float lanes_greatest_lane(lanes a) {
+    f32x4 fours[LANES / 4];
+    memcpy(fours, &a, sizeof a);
+    f32x4 most = fours[0];
+    BXW_UNROLL
+    for (int k = 1; k < LANES / 4; k++) {
+        most = max4(most, fours[k]);
+    }
+    most = max4(most, SHUFFLE4(most, most, 2, 3, 0, 1));
+    return max4(most, SHUFFLE4(most, most, 1, 0, 3, 2))[0];
 }
 
 BXW_SHARED float lanes_least_lane(lanes a) {

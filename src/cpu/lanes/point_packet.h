@@ -8,6 +8,8 @@
 
 #include "boxwood/detail/instances.h"
 #include "cpu/lanes/estimate.h"
+#include "cpu/lanes/lists.h"
+#include "cpu/prefetch.h"
 
 enum {
     PACKET_VECTORS = 8,
@@ -45,6 +47,10 @@ typedef struct point_packet {
     // The measure above the face, so the least is the winner of bxw_winner_offer.
     uint64_t ranks[PACKET_POINTS];
     uint32_t winners[PACKET_POINTS]; // their records
+
+    // The rows of the next packet. Fetched all at once, most would wait for a place in the queue.
+    const bxw_point_job *job;
+    uint32_t fetched, fetch_end;
 } point_packet;
 
 // Of a point and a record, for the exact test.
@@ -57,6 +63,12 @@ BXW_SHARED void packet_set_query(point_packet *own, size_t index, bxw_vec positi
                                  float max_distance) {
     memcpy(own->queries[index], &position, sizeof position);
     own->queries[index][3] = max_distance;
+}
+
+BXW_SHARED void packet_fetch_ahead(point_packet *own, uint32_t count) {
+    const uint32_t end = bxw_umin(own->fetched + count, own->fetch_end);
+    prefetch_rows(own->job, own->fetched, end);
+    own->fetched = end;
 }
 
 // `vectors` has a bit for each that the face is to be tried on.

@@ -15,7 +15,7 @@ typedef uint64_t reach;
 
 // A node on the way down.
 typedef struct level {
-    eight order;
+    f32x8 order;
     bxw_wide_links links;
     reach left;     // for each slot, the vectors that are still to visit it
     uint32_t round; // the packet's, when `left` was last held against its limits
@@ -56,27 +56,27 @@ BXW_SHARED reach reach_of_vector(lane_words slots, uint32_t k) {
     return (reach)lanes_union(slots) << ((k & 3U) + (8 * (k & 4U)));
 }
 
-BXW_SHARED level open_node(const point_packet *own, eight centre, const bxw_wide8_node *node,
+BXW_SHARED level open_node(const point_packet *own, f32x8 centre, const bxw_wide8_node *node,
                            uint32_t vectors, child_squares squares) {
-    const eight cell = slots_grid_cell(node);
+    const f32x8 cell = slots_grid_cell(node);
     // As in bxw_children_load, whose padding by the distance is in the limits.
-    const eight pad =
+    const f32x8 pad =
         SLOTS_AXIS(slots_greatest_axis(cell), 0) * (BXW_PAD_PER_SIZE * 256 * own->margins.slack);
     centre -= slots_grid_origin(node);
     float planes[3][2][BXW_WIDE_SLOTS];
-    eight order = slots_of(0);
+    f32x8 order = slots_of(0);
     BXW_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        const eight unit = slots_of(cell[axis]);
-        const eight margin = slots_fma(unit, slots_of(BXW_BYTE_PAD), pad);
-        const eight lower = slots_fma(slots_of_bytes(node->planes[axis][0]), unit, -margin);
-        const eight upper = slots_fma(slots_of_bytes(node->planes[axis][1]), unit, margin);
+        const f32x8 unit = slots_of(cell[axis]);
+        const f32x8 margin = slots_fma(unit, slots_of(BXW_BYTE_PAD), pad);
+        const f32x8 lower = slots_fma(slots_of_bytes(node->planes[axis][0]), unit, -margin);
+        const f32x8 upper = slots_fma(slots_of_bytes(node->planes[axis][1]), unit, margin);
         memcpy(planes[axis][0], &lower, sizeof lower);
         memcpy(planes[axis][1], &upper, sizeof upper);
         // As in bxw_nearest_lead_of.
-        const eight before = lower - centre[axis];
-        const eight after = centre[axis] - upper;
-        const eight gap = slots_max(slots_max(before, after), slots_of(0));
+        const f32x8 before = lower - centre[axis];
+        const f32x8 after = centre[axis] - upper;
+        const f32x8 gap = max8(max8(before, after), slots_of(0));
         order = slots_fma(gap, gap, slots_fma(before - after, (before - after) / 128, order));
     }
     reach left = 0;
@@ -143,7 +143,7 @@ BXW_SHARED void take_leaves(point_packet *own, level *top) {
 // Children are visited in the order of their distances from `centre`.
 __attribute__((noinline)) static void walk(point_packet *own, uint32_t root, bxw_vec centre) {
     const bxw_wide8_node *nodes = own->tree->nodes;
-    const eight middle = slots_twice(&(bxw_corner){centre, 0});
+    const f32x8 middle = slots_twice(&(bxw_corner){centre, 0});
     level levels[BXW_WIDE_MAX_DEPTH + 2];
     child_squares squares[KEPT_LEVELS + 1];
     // The root is the one child of a level above it.
@@ -170,6 +170,7 @@ __attribute__((noinline)) static void walk(point_packet *own, uint32_t root, bxw
         }
         const uint32_t vectors = reach_vectors(top->left, slot);
         top->left &= ~reach_of_slots(bxw_slot_bits(slot));
+        packet_fetch_ahead(own, LANES / 2);
         top[1] = open_node(own, middle, &nodes[link.first], vectors,
                            squares[bxw_umin(depth++, KEPT_LEVELS)]);
     }
@@ -233,6 +234,7 @@ static void packet_search(point_packet *own, bxw_start start, const uint32_t hin
         walk(own, start.node, centre);
     }
     packet_try_faces(own);
+    packet_fetch_ahead(own, PACKET_POINTS);
     packet_settle(own);
 }
 

@@ -2,7 +2,6 @@
 #include "query/points.h"
 #include "cpu/lanes/point_walk.h"
 #include "cpu/lanes/tasks.h"
-#include "cpu/prefetch.h"
 
 // Estimates say little about a mesh that is stretched more unevenly.
 #define MOST_ANISOTROPY 16.0F
@@ -20,7 +19,8 @@ BXW_SHARED uint32_t read_queries(point_packet *own, const bxw_point_job *job, ui
             index < count ? points_query(job, first + index) : (point_query){.max_distance = -1};
         packet_set_query(own, index, query.position, query.max_distance);
     }
-    prefetch_rows(job, first + count, bxw_umin(first + count + PACKET_POINTS, job->batch.count));
+    own->fetched = first + count;
+    own->fetch_end = bxw_umin(first + count + PACKET_POINTS, job->batch.count);
     return count;
 }
 
@@ -34,6 +34,7 @@ void CPU_NAME(search_in_lanes)(const void *argument, uint32_t first, uint32_t en
     const bxw_point_job job = *(const bxw_point_job *)argument;
     point_packet own;
     own.tree = &((const bxw_point_job *)argument)->batch.tree;
+    own.job = argument;
     own.forward = NULL;
     own.margins = estimate_margins_make(1, 1, 1);
     uint32_t hints[PACKET_HINTS] = {BXW_NONE, BXW_NONE};
@@ -140,6 +141,7 @@ BXW_SHARED bool select_alike(const bxw_point_job *job, uint32_t first, uint32_t 
 void CPU_NAME(search_scene_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
     const bxw_point_job *job = argument;
     point_packet own;
+    own.job = job;
     scene_packet all;
     for (size_t k = 0; k < PACKET_HINTS; k++) {
         all.hints[k] = bxw_no_trail();

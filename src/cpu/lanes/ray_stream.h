@@ -5,6 +5,7 @@
 #define BOXWOOD_CPU_LANES_RAY_STREAM_H
 
 #include "cpu/lanes/ray_lanes.h"
+#include "query/search/hits.h"
 
 enum { FLIGHTS = 64, BLOCKS = FLIGHTS / LANES, NODE_FACES = BXW_WIDE_SLOTS * BXW_WIDE_LEAF_SIZE };
 
@@ -32,6 +33,7 @@ typedef union flight_words {
 typedef struct ray_stream {
     const bxw_ray_job *job;
     const bxw_tree_data *tree;
+    list_sink *sinks;         // one for each flight if all hits are wanted, and else NULL
     uint64_t active, stopped; // a bit for each flight
     // As in bxw_ray_walk. Depths are in BXW_DEPTH_UNIT. An idle flight sits at the root, and hits
     // nothing.
@@ -190,9 +192,29 @@ BXW_SHARED uint32_t stream_choose(ray_stream *stream, const stream_turn *turn, u
     return lanes_bits(goes_on);
 }
 
+// As hits_test_bare, for a face that the ray meets.
+static void stream_list(ray_stream *stream, const flight *ray, float t, uint32_t record) {
+    const bxw_line line = {ray->origin, ray->slope_x, ray->slope_y, ray->t_per_depth, ray->axis};
+    const bxw_triangle face = bxw_tree_triangle(BXW_LAYOUT_WIDE8, stream->tree, record);
+    list_sink *sink = &stream->sinks[ray->index];
+    if (t > ray->winner.measure || !bxw_shadow_crossing(bxw_project(line, face))) {
+        return;
+    }
+    if (list_only_counts(sink)) {
+        sink->count++;
+        return;
+    }
+    const list_item item = hits_bare_item(stream->tree, t, record);
+    list_put(sink, &item);
+}
+
 BXW_SHARED void stream_offer(ray_stream *stream, flight *ray, float t, uint32_t record) {
     const bxw_tree_data *tree = stream->tree;
     if (ray->ignored != BXW_NONE && tree->faces[record] == ray->ignored) {
+        return;
+    }
+    if (stream->sinks) {
+        stream_list(stream, ray, t, record);
         return;
     }
     bxw_winner_offer(BXW_LAYOUT_WIDE8, &ray->winner, tree, t, record);
@@ -287,13 +309,20 @@ static void stream_round(ray_stream *stream) {
     going &= stream->job->occluded.data ? ~stream->stopped : going;
     for (uint64_t done = stream->active & ~going; done; done &= done - 1) {
         const uint32_t index = (uint32_t)__builtin_ctzll(done);
-        rays_put(stream->job, stream->flights[index].row, stream->flights[index].winner);
+        const flight *ray = &stream->flights[index];
+        if (stream->sinks) {
+            list_close(&stream->job->list, ray->row, &stream->sinks[index]);
+        } else {
+            rays_put(stream->job, ray->row, ray->winner);
+        }
         stream_park(stream, index);
     }
     stream->active &= going;
 }
 
-BXW_SHARED void stream_add(ray_stream *stream, const ray_lanes *rays, uint32_t lane, uint32_t row) {
+// Returns the ray's flight.
+BXW_SHARED uint32_t stream_add(ray_stream *stream, const ray_lanes *rays, uint32_t lane,
+                               uint32_t row) {
     while (stream->active == UINT64_MAX) {
         stream_round(stream);
     }
@@ -319,6 +348,7 @@ BXW_SHARED void stream_add(ray_stream *stream, const ray_lanes *rays, uint32_t l
     ray->index = index;
     stream->from.each[index] = ray->t_min * ray->depth_per_t * BXW_DEPTH_UNIT;
     stream->to.each[index] = fabsf(ray->winner.measure) * ray->depth_per_t * BXW_DEPTH_UNIT;
+    return index;
 }
 
 BXW_SHARED void stream_finish(ray_stream *stream) {

@@ -98,3 +98,27 @@ void CPU_NAME(trace_in_lanes)(bxw_pool *pool, const bxw_ray_job *job) {
     const uint32_t share = count / (4 * (uint32_t)pool->thread_count);
     bxw_pool_run(pool, trace_tiles, &plan, count, bxw_umin(bxw_umax(share, 8), 256));
 }
+
+void CPU_NAME(list_hits_in_lanes)(const void *argument, uint32_t first, uint32_t end) {
+    const bxw_ray_job *job = argument;
+    list_sink sinks[FLIGHTS];
+    ray_stream stream;
+    stream_open(&stream, job);
+    stream.sinks = sinks;
+    for (; first < end; first += TILE_RAYS) {
+        const tile own = tile_of_run(first, end);
+        ray_lanes rays;
+        EACH_BIT(index, own.present) {
+            if (index % LANES == 0) {
+                rays_load(&rays, job, own, index);
+            }
+            const list_sink sink = list_open(&job->list, first + index, hits_words(false, 0));
+            if (rays.valid[index % LANES] && list_is_wanted(&sink)) {
+                sinks[stream_add(&stream, &rays, index % LANES, first + index)] = sink;
+            } else {
+                list_close(&job->list, first + index, &sink);
+            }
+        }
+    }
+    stream_finish(&stream);
+}

@@ -8,6 +8,9 @@ struct bxw_ray_job;
 
 void CPU_NAME(trace_in_lanes)(bxw_pool *pool, const struct bxw_ray_job *job);
 
+// Of a bxw_ray_job for which hits_take_bare_search holds.
+bxw_task CPU_NAME(list_hits_in_lanes);
+
 // Of a bxw_point_job: for a bare mesh, and for a scene with one level of instances.
 bxw_task CPU_NAME(search_in_lanes), CPU_NAME(search_scene_in_lanes);
 // What the second falls back on, a query at a time.

@@ -21,6 +21,11 @@ BXW_SHARED uint32_t tile_row(tile own, uint32_t index) {
     return own.first + (index / TILE_COLUMNS * own.width) + (index % TILE_COLUMNS);
 }
 
+// Of up to a tile of the rows before `end`.
+BXW_SHARED tile tile_of_run(uint32_t first, uint32_t end) {
+    return (tile){first, TILE_COLUMNS, ~0U >> (TILE_RAYS - bxw_umin(end - first, TILE_RAYS))};
+}
+
 BXW_SHARED uint32_t tiling_patched_rays(const tiling *plan) {
     return plan->patch_count / plan->across * TILE_ROWS * plan->width;
 }
@@ -37,8 +42,7 @@ BXW_SHARED tile tiling_at(const tiling *plan, uint32_t index) {
                       bxw_bits_below(bxw_umin(plan->width - column, TILE_COLUMNS)) * 0x01010101U};
     }
     const uint32_t first = tiling_patched_rays(plan) + ((index - plan->patch_count) * TILE_RAYS);
-    return (tile){first, TILE_COLUMNS,
-                  ~0U >> (TILE_RAYS - bxw_umin(plan->job->batch.count - first, TILE_RAYS))};
+    return tile_of_run(first, plan->job->batch.count);
 }
 
 // 0 if the batch is no image. The search ends at the first width that is better than its

@@ -39,7 +39,7 @@ BXW_SHARED void collapse_open_four(const bxw_build_job *job, const wide_level *l
     }
     box_rows rows;
     rows_gather(&rows, sources, 0);
-    gather_rows(both, 0, words);
+    gather_rows8(both, 0, words);
     const u32x8 lanes = (u32x8)join8(low8(words[2]), (f32x4)((u32x4){0} + size));
     const u32x8 generations = (u32x8)words[3];
     const float factor = job->header->length_factor;

@@ -4,7 +4,7 @@
 #define BOXWOOD_CPU_STAGES_FACES_H
 
 #include "build/job.h"
-#include "cpu/stages/vectors.h"
+#include "cpu/stages/boxes.h"
 
 enum { FACES_AHEAD = 32 };
 

@@ -53,7 +53,7 @@ BXW_SHARED void lbvh_seat_leaves(const bxw_build_job *job, uint32_t start, uint3
 BXW_SHARED void lbvh_join_eight(const bxw_build_job *job, uint32_t start,
                                 const void *const before[8], bool as_layout) {
     f32x8 marks[4];
-    gather_rows(before, 0, marks);
+    gather_rows8(before, 0, marks);
     uint32_t nodes[8] ROW_ALIGN;
     uint32_t seats[8] ROW_ALIGN;
     const void *sources[8];

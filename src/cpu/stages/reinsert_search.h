@@ -4,7 +4,7 @@
 #define BOXWOOD_CPU_STAGES_REINSERT_SEARCH_H
 
 #include "build/reinsert.h"
-#include "cpu/stages/vectors.h"
+#include "cpu/stages/boxes.h"
 
 enum { REINSERT_LEVELS = BXW_BINARY_MAX_DEPTH, REINSERT_FRONTIER = 2 * REINSERT_LEVELS };
 
@@ -95,7 +95,7 @@ BXW_SHARED void reinsert_try_eight(const bxw_build_job *job, reinsert_search *se
     }
     const u32x8 links = (u32x8)targets.lower[3];
     const uint32_t open = frontier->size < REINSERT_FRONTIER ? signs8(flags & ~links) : 0;
-    transpose((f32x8)(2 * (links & BXW_LINK_INDEX)), entries[1], below, below, entries);
+    transpose8((f32x8)(2 * (links & BXW_LINK_INDEX)), entries[1], below, below, entries);
     size_t size = bxw_umax(frontier->size - 8, 8);
     BXW_UNROLL
     for (int k = 0; k < 8; k++) {

@@ -7,7 +7,7 @@
 #define BOXWOOD_CPU_STAGES_SAH_SMALL_H
 
 #include "build/sah.h"
-#include "cpu/stages/vectors.h"
+#include "cpu/stages/boxes.h"
 
 typedef struct sah_choice {
     uint32_t axis, left; // `left` faces or bins go to the left; 0 if no plane has a finite cost
@@ -105,8 +105,8 @@ BXW_SHARED uint32_t sah_split_set(const sah_ranking *ranking, const u32x8 *set, 
             upper[axis] = max8(upper[axis], join8(next.upper, last.upper));
         }
         f32x8 sizes[4];
-        transpose(upper[0] - lower[0], upper[1] - lower[1], upper[2] - lower[2],
-                  upper[2] - lower[2], sizes);
+        transpose8(upper[0] - lower[0], upper[1] - lower[1], upper[2] - lower[2],
+                   upper[2] - lower[2], sizes);
         taken += 1;
         costs[k] = rows_areas(sizes, shrink) * taken;
     }

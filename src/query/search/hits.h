@@ -49,12 +49,17 @@ BXW_SHARED list_sink hits_start_bare(const bxw_ray_job *job, uint32_t row, bxw_r
     return sink;
 }
 
+BXW_SHARED list_item hits_bare_item(const bxw_tree_data *tree, float t, uint32_t record) {
+    list_item item = item_of_float(t, tree->faces[record] << 1);
+    item.words[2] = record;
+    return item;
+}
+
 BXW_SHARED void hits_test_bare(const bxw_tree_data *tree, bxw_ray_walk *walk, list_sink *sink) {
     const uint32_t record = bxw_faces_take(&walk->faces);
     const float t = hits_crossing(walk, bxw_tree_triangle(BXW_LAYOUT_WIDE8, tree, record)).measure;
     if (!isnan(t) && tree->faces[record] != walk->ignored_face) {
-        list_item item = item_of_float(t, tree->faces[record] << 1);
-        item.words[2] = record;
+        const list_item item = hits_bare_item(tree, t, record);
         list_put(sink, &item);
     }
 }

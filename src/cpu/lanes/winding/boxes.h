@@ -87,10 +87,10 @@ static void settle_box(side_task *task, const side_sources *outer, pending *poin
         return;
     }
     const bxw_box box = box_of(points, count);
-    const side_sources sources =
-        count >= LEAST_FOR_FIELD ? narrow_sources(outer, &task->job->points.batch.tree, box,
-                                                  winding_first_tolerance(WINDING_SIDE))
-                                 : *outer;
+    const side_sources sources = count >= LEAST_FOR_FIELD
+                                     ? narrow_sources(outer, &task->job->points.batch.tree, box,
+                                                      winding_first_tolerance(WINDING_SIDE))
+                                     : *outer;
     uint32_t before = depth < MOST_HALVINGS ? halve(points, count, box) : 0;
     before = before ? before : count / 2;
     settle_box(task, &sources, points, before, depth + 1);

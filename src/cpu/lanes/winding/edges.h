@@ -77,11 +77,11 @@ static lanes steady_reach(const bxw_shell *shell, lanes_vec position, lanes numb
     lanes slope = lanes_constant(0);
     lanes nearest = lanes_constant(1);
     for (const shell_edge *edge = shell->edges; edge < shell->edges + shell->edge_count; edge++) {
-        const lanes distance = segment_distance(
-            lanes_scale(lanes_subtract(lanes_constant_vec(edge->from), position),
-                        lanes_constant(unit)),
-            lanes_scale(lanes_subtract(lanes_constant_vec(edge->to), position),
-                        lanes_constant(unit)));
+        const lanes distance =
+            segment_distance(lanes_scale(lanes_subtract(lanes_constant_vec(edge->from), position),
+                                         lanes_constant(unit)),
+                             lanes_scale(lanes_subtract(lanes_constant_vec(edge->to), position),
+                                         lanes_constant(unit)));
         const float length = bxw_length(bxw_scale(bxw_subtract(edge->to, edge->from), unit));
         slope += length / (distance * distance);
         nearest = lanes_min(distance, nearest);

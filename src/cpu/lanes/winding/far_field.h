@@ -121,8 +121,9 @@ BXW_SHARED lanes field_error_of_faces(lanes_triangle face, bxw_box box, float sp
     const lanes_vec a = lanes_scale(lanes_subtract(face.a, centre), unit);
     const lanes_vec b = lanes_scale(lanes_subtract(face.b, centre), unit);
     const lanes_vec c = lanes_scale(lanes_subtract(face.c, centre), unit);
-    const lanes_vec beyond = lanes_greatest(
-        lanes_least(lanes_least(a, b), c), lanes_subtract(zero, lanes_greatest(lanes_greatest(a, b), c)));
+    const lanes_vec beyond =
+        lanes_greatest(lanes_least(lanes_least(a, b), c),
+                       lanes_subtract(zero, lanes_greatest(lanes_greatest(a, b), c)));
     const lanes_vec gap = lanes_greatest(lanes_subtract(beyond, lanes_constant_vec(half)), zero);
     const lanes_vec ab = lanes_subtract(b, a);
     const lanes_vec ac = lanes_subtract(c, a);

@@ -10,8 +10,8 @@
 #define BXW_MATH(name) lanes_##name
 #include "query/solid/terms.inc"
 
-// Beyond this from a half, the sum of a single point gives the true sign too. So no sign depends on its
-// batch.
+// Beyond this from a half, the sum of a single point gives the true sign too. So no sign depends on
+// its batch.
 #define CLEAR_OF_HALF 0.012F
 
 // A point whose number is not yet good enough.

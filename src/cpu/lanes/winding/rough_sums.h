@@ -34,8 +34,7 @@ static void sum_taken(side_group *restrict group, const shell_cluster *clusters,
             const lanes near_squared = near * near;
             const lanes term = lanes_moments_at(&cluster->terms, lanes_scale(way, near_squared));
             sum.number = lanes_fma(term, near, sum.number);
-            sum.error =
-                lanes_fma(near_squared * near_squared, near * remainders[index], sum.error);
+            sum.error = lanes_fma(near_squared * near_squared, near * remainders[index], sum.error);
         }
         group->sums[k] = sum;
     }

@@ -6,6 +6,7 @@
 #ifndef BOXWOOD_CPU_LANES_WINDING_SIFT_H
 #define BOXWOOD_CPU_LANES_WINDING_SIFT_H
 
+#include "cpu/lanes/lists.h"
 #include "cpu/lanes/winding/far_field.h"
 
 // Shares of the tolerance for what goes into a field, where a term is cheap and cannot be refined.
@@ -62,7 +63,8 @@ BXW_SHARED void sift_leave(side_sift *sift, source_list *list, const uint32_t *p
 BXW_SHARED uint32_t sift_far_faces(side_sift *sift, uint32_t first, uint32_t wanted) {
     const lanes error =
         field_error_of_faces(triangles_of(sift->faces + first), sift->group->box, sift->spread);
-    const lane_ints fits = (error <= sift->group->tolerance * FIELD_SHARE_OF_FIT) & lanes_of_bits(wanted);
+    const lane_ints fits =
+        (error <= sift->group->tolerance * FIELD_SHARE_OF_FIT) & lanes_of_bits(wanted);
     sift->error += lanes_select(fits, error, lanes_constant(0));
     sift_leave(sift, &sift->left->faces, sift->places + first, wanted & ~lanes_bits(fits));
     return lanes_bits(fits);
@@ -74,8 +76,9 @@ static void sift_sum_faces(side_sift *sift) {
     uint32_t kept = 0;
     for (uint32_t first = 0; first < sift->face_count; first += LANES) {
         const uint32_t wanted = bxw_bits_below(bxw_umin(sift->face_count - first, LANES));
-        EACH_BIT(lane, sift->left ? sift_far_faces(sift, first, wanted)
-                                  : sum_dipoles(group, dipoles_of(triangles_of(faces + first)), wanted)) {
+        EACH_BIT(lane, sift->left
+                           ? sift_far_faces(sift, first, wanted)
+                           : sum_dipoles(group, dipoles_of(triangles_of(faces + first)), wanted)) {
             faces[kept++] = faces[first + lane];
         }
     }
@@ -235,8 +238,8 @@ static bool sum_roughly(side_group *group, const bxw_tree_data *mesh, const side
 }
 
 // The sources for a box within that of `outer`.
-__attribute__((noinline)) static side_sources narrow_sources(const side_sources *outer, const bxw_tree_data *mesh,
-                                   bxw_box box, float tolerance) {
+__attribute__((noinline)) static side_sources
+narrow_sources(const side_sources *outer, const bxw_tree_data *mesh, bxw_box box, float tolerance) {
     side_sources inner = *outer;
     inner.clusters.first = outer->clusters.end;
     inner.faces.first = outer->faces.end;
