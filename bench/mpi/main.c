@@ -61,6 +61,7 @@ typedef struct study {
     bxw_mpi_placement placement;
     int rank, size, tiles[2];
     int64_t cells[2], query_count; // of a tile
+    bool is_timed;
     meter memory;
     bxw_mpi_tree *tree;
     double (*queries)[6];
@@ -142,7 +143,8 @@ static bxw_status ask(const study *run, workload kind, void *room, bxw_error *er
     }
 }
 
-// Traffic is the mean over all ranks, and the rest is that of the worst.
+// Traffic is the mean over all ranks, and the rest is that of the worst. Ranks that must share a
+// core have no time.
 static void print_row(const study *run, workload kind, bxw_mpi_traffic before, double ms) {
     bxw_mpi_info info = bxw_mpi_tree_describe(run->tree);
     int64_t faces = info.face_count / run->size;
@@ -151,7 +153,7 @@ static void print_row(const study *run, workload kind, bxw_mpi_traffic before, d
                      (double)(info.traffic.visit_count - before.visit_count) / all,
                      (double)(info.traffic.sent_bytes - before.sent_bytes) / all};
     double most[] = {(double)info.own_face_count, (double)run->memory.live_bytes / 1e6,
-                     (double)run->memory.peak_bytes / 1e6, 1e6 * ms / items};
+                     (double)run->memory.peak_bytes / 1e6, run->is_timed ? 1e6 * ms / items : 0};
     MPI_Allreduce(MPI_IN_PLACE, sums, COUNT_OF(sums), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     if (run->rank == 0) {
@@ -172,7 +174,8 @@ static double start_clock(study *run) {
 static void measure(study *run) {
     bxw_error error;
     bxw_context *context = metered_context((bxw_context_options){.thread_count = 1}, &run->memory);
-    bxw_mpi_options options = {run->placement, .allocator = metered_host_allocator(&run->memory)};
+    bxw_mpi_options options = {run->placement, bxw_build_defaults(),
+                               .allocator = metered_host_allocator(&run->memory)};
     bxw_geometry tile = make_tile(run);
     double start = start_clock(run);
     require(bxw_mpi_tree_build(MPI_COMM_WORLD, context, &tile, (bxw_view){0}, &options, &run->tree,
@@ -210,6 +213,9 @@ int main(int argc, char **argv) {
     }
     MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &run.size);
+    bxw_device_info cpu;
+    run.is_timed = bxw_device_describe((bxw_device){BXW_DEVICE_CPU}, &cpu, NULL) == BXW_OK &&
+                   run.size <= cpu.processor_count;
     MPI_Dims_create(run.size, 2, memset(run.tiles, 0, sizeof run.tiles));
     for (int axis = 0; axis < 2; axis++) {
         run.cells[axis] = llround(ceil(sqrt(faces * run.size / 2) / run.tiles[axis]));

@@ -4,7 +4,7 @@ function(boxwood_mpi_test name ranks)
     ENVIRONMENT "${BOXWOOD_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 600 SKIP_RETURN_CODE 77)
 endfunction()
 
-add_library(boxwood_mpi_suite OBJECT answers.c limits.c world.c)
+add_library(boxwood_mpi_suite OBJECT answers.c limits.c rounds.c world.c)
 target_link_libraries(boxwood_mpi_suite PUBLIC boxwood_support boxwood_mpi_objects)
 set(objects $<TARGET_OBJECTS:boxwood_support> $<TARGET_OBJECTS:boxwood_mpi_objects>)
 

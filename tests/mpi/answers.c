@@ -113,6 +113,24 @@ TEST_ON(ONE_TREE, ties_and_signs_are_the_same_near_zero_and_at_survey_coordinate
     }
 }
 
+TEST_ON(ONE_TREE, points_that_float32_would_put_on_the_surface_keep_their_side) {
+    for (int turn = 0; turn < 2; turn++) {
+        mesh shape = spiky_ball(sized(100, 800));
+        transform_mesh(&shape, turn ? 50 : 1, turn ? SURVEY : xyz(0, 0, 0));
+        const batch points = batch_with_room(POINTS, shape.face_count);
+        for (int k = 0; k < points.count; k++) {
+            const triangle face = mesh_triangle(&shape, k);
+            points.queries[k] = point(xyz(0, 0, 0));
+            points.queries[k].origin = along(triangle_point(face, 0.3, k % 3 ? 0.3 : 0),
+                                             unit(triangle_normal(face)), k % 2 ? 2e-8 : -2e-8);
+        }
+        setup plan = setup_number(1);
+        plan.vertex_type = turn ? BXW_FLOAT64 : BXW_FLOAT32;
+        const tree_pair trees = build_pair(&shape, plan);
+        assert_true(assert_same_signs(&trees, &points, 0) > points.count / 4);
+    }
+}
+
 TEST_ON(ONE_TREE, a_ray_that_ignores_its_first_hit_finds_the_twin) {
     const mesh shape = doubled_ball();
     const mesh ball = spiky_ball(sized(100, 800));

@@ -79,6 +79,7 @@ static void destroy_shared(void *tree) {
 
 tree_pair build_pair(const mesh *shape, setup plan) {
     const rank_part own = own_part(shape, plan);
+    plan.options.build = suite.build_options;
     tree_pair trees = {plan, build_on(suite.context, shaped(shape, plan), NULL), NULL};
     trees.plan.how.integer = plan.named ? BXW_INT64 : plan.how.integer;
     trees.plan.how.omitted |= 1U << OUTPUT_STEPS;
