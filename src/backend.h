@@ -72,9 +72,12 @@ struct bxw_call {
     bxw_error *error;
     bxw_status status;
     bool entered;
-    bool stoppable;             // giving up would harm no tree
-    int outer_device;           // the back end's
-    uintptr_t checked_pages[2]; // likewise
+    bool stoppable; // giving up would harm no tree
+    // The back end's.
+    bool pushed_device;
+    int outer_capture_mode;
+    uintptr_t checked_pages[2];
+
     int block_count;
     bxw_block blocks[BXW_CALL_BLOCKS];
 };

@@ -59,14 +59,15 @@ bool bxw_cuda_enter(bxw_call *call, int index) {
     }
     cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    call->outer_device = (2 * static_cast<int>(mode)) + (outer != index ? 1 : 0);
+    call->outer_capture_mode = mode;
+    call->pushed_device = outer != index;
     return true;
 }
 
 void bxw_cuda_leave(bxw_call *call) {
-    auto mode = static_cast<cudaStreamCaptureMode>(call->outer_device / 2);
+    auto mode = static_cast<cudaStreamCaptureMode>(call->outer_capture_mode);
     (void)cudaThreadExchangeStreamCaptureMode(&mode);
-    if (call->outer_device % 2) {
+    if (call->pushed_device) {
         pop_device();
     }
 }

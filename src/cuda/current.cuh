@@ -3,7 +3,7 @@
 
 #include "cuda/gpu.cuh"
 
-// Makes a device current until the call leaves. It keeps what to put back in `outer_device`.
+// Makes a device current until the call leaves.
 bool bxw_cuda_enter(bxw_call *call, int index);
 void bxw_cuda_leave(bxw_call *call);
 
