@@ -36,8 +36,9 @@ static void sign_chain_range(const void *argument, uint32_t first, uint32_t end)
         }
         if (!signs_sees(&job, query, before, INFINITY)) {
             const bxw_tree_data *mesh = &((const bxw_sign_job *)argument)->points.batch.tree;
+            const uint32_t group = turn / SIGN_GROUP;
             number = signs_follows(&job, turn, query)
-                         ? (float)job.leaders[turn / SIGN_GROUP]
+                         ? (float)job.leaders[group]
                          : winding_exact_part(mesh->layout, mesh, query.position, false);
         }
         signs_store(&job, query.row, number);

@@ -31,6 +31,9 @@ typedef struct point_packet {
     uint32_t valid[PACKET_VECTORS]; // a bit for each lane with a query
     const bxw_tree_data *tree;
     const bxw_matrix *forward; // to the frame that distances are measured in, or NULL
+    // The rows of the next packet. Fetched all at once, most would wait for a place in the queue.
+    const bxw_point_job *job;
+    uint32_t fetched, fetch_end;
     estimate_margins margins;
     uint32_t round; // how often faces were tried
 
@@ -47,10 +50,6 @@ typedef struct point_packet {
     // The measure above the face, so the least is the winner of bxw_winner_offer.
     uint64_t ranks[PACKET_POINTS];
     uint32_t winners[PACKET_POINTS]; // their records
-
-    // The rows of the next packet. Fetched all at once, most would wait for a place in the queue.
-    const bxw_point_job *job;
-    uint32_t fetched, fetch_end;
 } point_packet;
 
 // Of a point and a record, for the exact test.

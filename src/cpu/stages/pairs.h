@@ -6,15 +6,25 @@
 #include "build/pairs.h"
 #include "cpu/stages/faces.h"
 
+// A number for each of the faces whose neighbours are found together.
+#ifdef __AVX2__
+typedef uint16_t pairs_run __attribute__((vector_size(32)));
+#else
+typedef uint16_t pairs_run __attribute__((vector_size(16)));
+#endif
+
 enum {
     PAIRS_BLOCK = 1024,
     PAIRS_AHEAD = 3, // neighbours that a face looks at, of those that follow it
+    PAIRS_RUN = sizeof(pairs_run) / sizeof(uint16_t),
+    PAIRS_BEYOND = PAIR_REACH + PAIRS_RUN, // zeros after the last corner
 };
 
 typedef struct pairs_block {
     bxw_binary_child boxes[PAIRS_BLOCK];
-    uint32_t corners[3][PAIRS_BLOCK + PAIR_REACH + 1] ROW_ALIGN; // as in pairs_state
-    uint32_t words[PAIRS_BLOCK];                                 // neighbours, then least bids
+    // As in pairs_state, but half as long, so that a vector compares twice as many.
+    uint16_t corners[3][PAIRS_BLOCK + PAIRS_BEYOND] ROW_ALIGN;
+    uint32_t words[PAIRS_BLOCK]; // neighbours, then least bids
     // Each edge's earlier face, and above that how much later the other is.
     uint16_t edges[(PAIRS_AHEAD * PAIRS_BLOCK) + 8];
     uint32_t bids[(PAIRS_AHEAD * PAIRS_BLOCK) + 8];
@@ -26,6 +36,7 @@ BXW_SHARED void pairs_block_read(face_reader reader, pairs_block *block) {
     const uint32_t count = block->count;
     for (uint32_t start = 0; start < count; start += RUN) {
         bxw_record records[RUN];
+        uint32_t hashes[3][RUN] ROW_ALIGN;
         for (uint32_t k = 0; k < RUN; k++) {
             const uint32_t face = block->first + bxw_umin(start + k, count - 1);
             vbox_store(&block->boxes[start + k], face_read(&reader, face, &records[k]));
@@ -36,38 +47,51 @@ BXW_SHARED void pairs_block_read(face_reader reader, pairs_block *block) {
             for (int corner = 2; corner >= 0; corner--) {
                 load_rows(&records[k].corners[corner], sizeof *records, rows[corner]);
                 EACH_OF(8, l) {
-                    block->corners[corner][start + k + l] =
-                        pairs_hash(rows_vec(rows[corner], l), rows[2][0][l]);
+                    hashes[corner][k + l] = pairs_hash(rows_vec(rows[corner], l), rows[2][0][l]);
                 }
+            }
+        }
+        for (int corner = 0; corner < 3; corner++) {
+            for (size_t k = 0; k < RUN; k++) {
+                const uint32_t hash = hashes[corner][k];
+                block->corners[corner][start + k] = (uint16_t)(hash >> 16 | (hash & 1U));
             }
         }
     }
     for (int corner = 0; corner < 3; corner++) {
-        memset(&block->corners[corner][count], 0, (PAIR_REACH + 1) * sizeof(uint32_t));
+        memset(&block->corners[corner][count], 0, PAIRS_BEYOND * sizeof(uint16_t));
     }
+}
+
+// As pairs_share_edge for a run of faces, with a bit for each of up to 16 gaps from `least` on.
+BXW_SHARED pairs_run pairs_block_compare(const pairs_block *block, size_t first, size_t least,
+                                         size_t gaps) {
+    pairs_run own[3];
+    BXW_UNROLL
+    for (int k = 0; k < 3; k++) {
+        memcpy(&own[k], &block->corners[k][first], sizeof *own);
+    }
+    pairs_run bits = {0};
+    while (gaps--) {
+        pairs_run shared = {0}; // negated, so one more is negative for two corners or three
+        BXW_UNROLL
+        for (int k = 0; k < 3; k++) {
+            pairs_run other;
+            memcpy(&other, &block->corners[k][first + least + gaps], sizeof other);
+            shared += (pairs_run)((other == own[0]) | (other == own[1]) | (other == own[2]));
+        }
+        bits += bits + ((shared + 1) >> 15);
+    }
+    return bits & (pairs_run)(own[0] != 0);
 }
 
 BXW_SHARED void pairs_block_find_edges(pairs_block *block) {
     const size_t count = block->count;
-    for (size_t face = 0; face < count; face += 8) {
-        u32x8 ahead = {0};
-        u32x8 own[3];
-        BXW_UNROLL
-        for (int corner = 0; corner < 3; corner++) {
-            own[corner] = (u32x8)load8(&block->corners[corner][face]);
-        }
-        for (size_t gap = bxw_umin(PAIR_REACH, (uint32_t)(count - face)); gap; gap--) {
-            EACH_OF(8, l) {
-                const size_t other = face + gap + l;
-                ahead[l] =
-                    (2 * ahead[l]) + pairs_share_edge((uint32_t[]){own[0][l], own[1][l], own[2][l]},
-                                                      (uint32_t[]){block->corners[0][other],
-                                                                   block->corners[1][other],
-                                                                   block->corners[2][other]});
-            }
-        }
-        EACH_OF(8, l) {
-            block->words[face + l] = own[0][l] ? ahead[l] : 0;
+    for (size_t face = 0; face < count; face += PAIRS_RUN) {
+        const pairs_run near = pairs_block_compare(block, face, 1, 16);
+        const pairs_run far = pairs_block_compare(block, face, 17, PAIR_REACH - 16);
+        EACH_OF(PAIRS_RUN, l) {
+            block->words[face + l] = (uint32_t)far[l] << 16 | near[l];
         }
     }
     uint16_t *edge = block->edges;

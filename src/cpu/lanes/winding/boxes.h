@@ -10,9 +10,9 @@
 enum { LEAST_FOR_FIELD = 80, MOST_HALVINGS = 16 };
 
 typedef struct side_task {
-    const bxw_sign_job *job;
     side_sources whole; // the top cluster
-    pending *rest;      // the end of the points that are left in doubt, which go to the front
+    const bxw_sign_job *job;
+    pending *rest; // the end of the points that are left in doubt, which go to the front
 } side_task;
 
 BXW_SHARED bxw_box box_of(const pending *points, uint32_t count) {
@@ -103,9 +103,9 @@ static void finish_by_groups(const bxw_sign_job *job, pending *points, uint32_t 
     uint32_t clusters[LIST_ROOM];
     uint32_t faces[LIST_ROOM];
     clusters[0] = shell->level_firsts[shell->level_count - 1];
-    side_task task = {job,
-                      {.clusters = {clusters, clusters + 1, clusters + LIST_ROOM},
+    side_task task = {{.clusters = {clusters, clusters + 1, clusters + LIST_ROOM},
                        .faces = {faces, faces, faces + LIST_ROOM}},
+                      job,
                       points};
     settle_box(&task, &task.whole, points, count, 0);
     finish_by_clusters(job, points, (uint32_t)(task.rest - points));
