@@ -32,10 +32,10 @@ set_target_properties(boxwood_mpi_cli PROPERTIES OUTPUT_NAME boxwood-mpi)
 target_include_directories(boxwood_mpi_cli PRIVATE src)
 target_link_libraries(boxwood_mpi_cli PRIVATE boxwood_mpi_objects boxwood_commands)
 
-# For tests and the benchmark. Any number of ranks may start as any user,
+# For the tests. Any number of ranks may start as any user,
 # and they keep to this machine's memory and loopback.
 set(BOXWOOD_MPI_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
-  OMPI_MCA_osc=sm OMPI_MCA_oob_tcp_if_include=lo PARENT_SCOPE)
+  OMPI_MCA_osc=sm OMPI_MCA_oob_tcp_if_include=lo HWLOC_COMPONENTS=-gl,-opencl PARENT_SCOPE)

@@ -214,7 +214,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &run.size);
     bxw_device_info cpu;
-    run.is_timed = bxw_device_describe((bxw_device){BXW_DEVICE_CPU}, &cpu, NULL) == BXW_OK &&
+    run.is_timed = bxw_device_describe((bxw_device){BXW_DEVICE_CPU, 0}, &cpu, NULL) == BXW_OK &&
                    run.size <= cpu.processor_count;
     MPI_Dims_create(run.size, 2, memset(run.tiles, 0, sizeof run.tiles));
     for (int axis = 0; axis < 2; axis++) {

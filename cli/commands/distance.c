@@ -56,7 +56,7 @@ static bool run_distance(const command_options *options, output_file *output) {
         .output = output,
         .writes_cloud = table_format_of(output) == FORMAT_PLY,
         .asked = {BXW_TABLE_POINTS, BXW_SIGN_NONE, options->max_distance,
-                  options->transform != NULL},
+                  .moves = options->transform != NULL},
     };
     bool ok = (!options->transform || transform_read(&job.asked.map, options->transform)) &&
               summary_create(&job.summary) &&

@@ -176,7 +176,7 @@ bool engine_open(mesh_scene *scene, const command_options *options) {
     *scene = (mesh_scene){0};
     order given = {.kind = OPEN_MESH,
                    .device = options->device,
-                   .tree = {(bxw_mpi_placement)options->placement, options->build},
+                   .tree = {(bxw_mpi_placement)options->placement, .build = options->build},
                    .samples = options->wants_signed && options->sign == SIGN_AUTO};
     name_path(&given, input_path(options->operands[0]));
     return order_all(given, &(order_arrays){.operand = options->operands[0]});

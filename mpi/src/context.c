@@ -28,7 +28,7 @@ static void choose(rank_group *ranks, MPI_Comm machine, bxw_context_options *opt
     const int rivals = count_rivals(ranks, machine);
     bxw_device_info cpu;
     if (!options->thread_count &&
-        RANKS_CALL(ranks, bxw_device_describe, (bxw_device){BXW_DEVICE_CPU}, &cpu)) {
+        RANKS_CALL(ranks, bxw_device_describe, (bxw_device){BXW_DEVICE_CPU, 0}, &cpu)) {
         options->thread_count = cpu.processor_count > rivals ? cpu.processor_count / rivals : 1;
     }
     int gpu_count = 0;

@@ -54,7 +54,8 @@ static int64_t cut_curve(removal *work) {
     for (int rank = 0; cuts && rank < ranks->size; rank++) {
         cuts[rank] = work->tree->info.face_count * rank / ranks->size;
     }
-    if (!ranks_agree(ranks) || !bxw_keys_select(ranks, keys, count, cuts, ranks->size)) {
+    if (!ranks_agree(ranks) || !keys || !cuts ||
+        !bxw_keys_select(ranks, keys, count, cuts, ranks->size)) {
         return 0;
     }
     int64_t *shares = cuts + ranks->size;
@@ -91,7 +92,7 @@ static bool fits_everywhere(bxw_mpi_tree *tree) {
     bxw_device_info own;
     int device_count = 1;
     const bool known =
-        RANKS_CALL(ranks, bxw_device_describe, (bxw_device){BXW_DEVICE_CPU}, &host) &&
+        RANKS_CALL(ranks, bxw_device_describe, (bxw_device){BXW_DEVICE_CPU, 0}, &host) &&
         RANKS_CALL(ranks, bxw_device_describe, device, &own) &&
         (device.kind == BXW_DEVICE_CPU || RANKS_CALL(ranks, bxw_cuda_device_count, &device_count));
     const int64_t room = known ? least(host.memory_bytes / sharers,

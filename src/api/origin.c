@@ -35,7 +35,7 @@ static bool is_far(const double *draws) {
 }
 
 bxw_origin bxw_origin_choose(const double *corners, bxw_type type) {
-    if (type != BXW_FLOAT64 && !is_far(corners + (3 * ORIGIN_CORNERS))) {
+    if (type != BXW_FLOAT64 && !is_far(corners + ((size_t)3 * ORIGIN_CORNERS))) {
         return (bxw_origin){0};
     }
     origin_state state = {0};
