@@ -32,8 +32,8 @@ set_target_properties(boxwood_mpi_cli PROPERTIES OUTPUT_NAME boxwood-mpi)
 target_include_directories(boxwood_mpi_cli PRIVATE src)
 target_link_libraries(boxwood_mpi_cli PRIVATE boxwood_mpi_objects boxwood_commands)
 
-# For the tests. Any number of ranks may start as any user,
-# and they keep to this machine's memory and loopback.
+# For the tests. Any number of ranks may start as any user, and they keep to this machine's memory
+# and loopback.
 set(BOXWOOD_MPI_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_plm=isolated
