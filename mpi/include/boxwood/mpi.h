@@ -89,7 +89,8 @@ BXW_API bxw_status bxw_mpi_closest_point(bxw_mpi_tree *tree, const bxw_points *p
                                          const bxw_closest *closest, bxw_error *error);
 
 // All ranks give the same `sign`. As between two trees, the winding number of an open mesh may
-// differ from that of one process, and so may a sign where the number's size is within 0.01 of 0.5.
+// differ from that of one process, and so may a sign on its surface, or where the number's size is
+// within 0.01 of 0.5.
 BXW_API bxw_status bxw_mpi_signed_distance(bxw_mpi_tree *tree, const bxw_points *points,
                                            bxw_sign sign, const bxw_closest *closest,
                                            bxw_error *error);
