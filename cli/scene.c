@@ -18,7 +18,10 @@ static bool take_file_faces(mesh_scene *scene) {
         return true;
     }
     mesh->faces = allocate((size_t)count, sizeof *labels);
-    mesh->face_count = labels[count - 1] + 1LL;
+    mesh->face_count = 0;
+    for (int64_t k = 0; k < count; k++) {
+        mesh->face_count = labels[k] < mesh->face_count ? mesh->face_count : labels[k] + 1LL;
+    }
     return mesh->faces && memcpy(mesh->faces, labels, (size_t)count * sizeof *labels);
 }
 

@@ -43,10 +43,17 @@ static void read_whole(rank_group *ranks, const char *operand, mesh_scene *scene
     }
 }
 
-// The triangles of a polygon follow each other, so these ids keep the order of the file.
+// Ids keep the order of the triangles. In a share those of a polygon follow each other, while the
+// labels of a saved tree may be in any order.
 static int64_t *name_triangles(rank_group *ranks, mesh_shard *shard, const triangle_mesh *mesh,
                                int64_t first_face) {
     int64_t *ids = bxw_ranks_allocate(ranks, mesh->triangle_count, sizeof *ids);
+    if (shard->was_whole) {
+        for (int64_t k = 0; ids && k < mesh->triangle_count; k++) {
+            ids[k] = k << 32 | mesh_file_face(mesh, k);
+        }
+        return ids;
+    }
     int64_t most = 1;
     for (int64_t k = 1; ids && k < mesh->triangle_count; k++) {
         ids[k] = mesh_file_face(mesh, k) == mesh_file_face(mesh, k - 1) ? ids[k - 1] + 1 : 0;
@@ -82,6 +89,7 @@ void shard_open(rank_group *ranks, mesh_shard *shard, const shard_request *reque
     if (open_device(ranks, request->device, &context) &&
         !share_read(ranks, request->path, &scene.mesh, &first_face)) {
         read_whole(ranks, request->operand, &scene);
+        shard->was_whole = true;
     }
     if (request->samples && !ranks->stopped) {
         samples_draw(ranks, &scene.mesh, &shard->samples);

@@ -11,7 +11,10 @@ typedef struct surface_samples {
 
 typedef struct mesh_shard {
     bxw_mpi_tree *tree;
-    int64_t ids_a_face; // the most triangles that a face of the file has
+    // An id is a triangle's place above its face in the low 32 bits, if rank 0 read all faces.
+    // Otherwise each face has as many ids as the one with the most triangles.
+    bool was_whole;
+    int64_t ids_a_face;
     surface_samples samples;
 } mesh_shard;
 
@@ -27,7 +30,10 @@ typedef struct shard_request {
 void shard_open(rank_group *ranks, mesh_shard *shard, const shard_request *request);
 
 static inline int64_t shard_file_face(const mesh_shard *shard, int64_t id) {
-    return id < 0 ? -1 : id / shard->ids_a_face;
+    if (id < 0) {
+        return -1;
+    }
+    return shard->was_whole ? id & UINT32_MAX : id / shard->ids_a_face;
 }
 
 // ---- Its steps, which are collective too

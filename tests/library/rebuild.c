@@ -124,8 +124,11 @@ TEST_ON(EVERY_TREE, a_rebuild_with_a_workspace_and_a_refit_allocate_nothing) {
 
 TEST(a_workspace_serves_smaller_trees_and_refuses_larger_ones) {
     const mesh small = soup(100), large = soup(3000), other = mixed_sizes(100);
-    // A low-quality tree is rebuilt almost wholly in its own memory, so any workspace may serve it.
+    // A low-quality or binary tree is rebuilt in its own memory, so any workspace may serve it.
     suite.build_options.quality = BXW_QUALITY_HIGH;
+    if (suite.build_options.layout == BXW_LAYOUT_BINARY) {
+        suite.build_options.layout = BXW_LAYOUT_WIDE8;
+    }
     bxw_tree *small_tree = build(&small), *large_tree = build(&large);
     rebuild(small_tree, &other, PLAIN, new_workspace(suite.context, large_tree));
     assert_holds(small_tree, &other);

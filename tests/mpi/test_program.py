@@ -136,6 +136,12 @@ class Program(CommandTest):
         self.assert_same(3, "distance", "-", self.write("p.csv", points), text="\n".join(lines))
         self.assert_same(2, "distance", "cube.ply", self.write("none.npy", npy([], (0, 3))))
 
+    def test_labels_in_any_order(self):
+        # A tetrahedron whose faces have the labels 7, 4000000000, 7 and 2.
+        saved = str(Path(__file__).parents[1] / "data" / "labelled.bxw")
+        self.assert_same(3, "distance", saved, self.write("p.csv", table(scattered(100, 3))))
+        self.assertEqual(self.info(saved)["faces"], 4000000001)
+
     def test_a_fault_ends_all_ranks_and_leaves_no_output(self):
         points = self.write("p.npy", as_npy(scattered(100, 3)))
         stray = self.write("stray.ply", ply(CUBE_VERTICES, [*CUBE_FACES, (0, 1, 8)], LITTLE))
