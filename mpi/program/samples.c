@@ -53,7 +53,11 @@ static int64_t find_sum(const double *sums, int64_t count, double target) {
     int64_t first = 0;
     for (int64_t last = count - 1; first < last;) {
         int64_t middle = (first + last) / 2;
-        *(sums[middle] > target ? &last : &first) = middle + !(sums[middle] > target);
+        if (sums[middle] > target) {
+            last = middle;
+        } else {
+            first = middle + 1;
+        }
     }
     return first;
 }

@@ -9,9 +9,15 @@ namespace boxwood {
 
 namespace {
 
+struct Use {
+    const Call *call;
+    const Tree *tree;
+    bool changes;
+};
+
 // The trees of all calls that are running. The GIL guards this, and it outlasts daemon threads.
-std::vector<std::pair<const Call *, const Tree *>> &busy_trees() {
-    static auto *all = new std::vector<std::pair<const Call *, const Tree *>>;
+std::vector<Use> &busy_trees() {
+    static auto *all = new std::vector<Use>;
     return *all;
 }
 
@@ -58,12 +64,9 @@ Call::Call(Tree &tree, const nb::dict &arguments, const nb::dict &outputs)
 }
 
 Call::~Call() {
-    for (Tree *tree : trees_) {
-        tree->user_count = std::max(tree->user_count - 1, 0);
-    }
     auto &busy = busy_trees();
     busy.erase(std::remove_if(busy.begin(), busy.end(),
-                              [this](const auto &entry) { return entry.first == this; }),
+                              [this](const Use &entry) { return entry.call == this; }),
                busy.end());
     // What the call has made keeps the context, and may outlive the stream.
     if (context_) {
@@ -121,24 +124,23 @@ void Call::use(Tree &tree, const char *name) {
         fail(PyExc_ValueError, "%s is on %s; copy it with .to('%s')", name,
              device_name(tree.device).c_str(), device_name(device_).c_str());
     }
-    for (const auto &[call, other] : busy_trees()) {
-        if (other->user_count < 0 && holds(tree.get(), other->get())) {
+    for (const Use &other : busy_trees()) {
+        if (other.changes && holds(tree.get(), other.tree->get())) {
             fail(PyExc_RuntimeError, "%s is being changed by another thread", name);
         }
     }
     use(static_cast<Resource &>(tree), name);
     trees_.push_back(&tree);
-    busy_trees().emplace_back(this, &tree);
-    tree.user_count++;
+    busy_trees().push_back({this, &tree, false});
 }
 
 void Call::change(Tree &tree) {
-    for (const auto &[call, other] : busy_trees()) {
-        if (call != this && holds(other->get(), tree.get())) {
+    for (const Use &other : busy_trees()) {
+        if (other.call != this && holds(other.tree->get(), tree.get())) {
             fail(PyExc_RuntimeError, "the tree cannot be changed while another thread uses it");
         }
     }
-    tree.user_count = -1;
+    busy_trees().push_back({this, &tree, true});
 }
 
 void Call::notice(const Array &array) {

@@ -20,7 +20,6 @@ struct Tree : Owned<bxw_tree, bxw_tree_destroy> {
     nb::object framework = numpy_framework();
     bool borrows = false;
     std::map<std::string, Array> borrowed;
-    int user_count = 0; // the calls that are running; -1 for one that changes it
 
     // A quad counts as two.
     int64_t face_count() const {

@@ -282,7 +282,7 @@ static bool build_large(builder *work, uint32_t index, double *phase_ms) {
            (site->gathered ? bxw_geometries_gather(call, &work->trees[index], geometries, false)
                            : bxw_geometry_open(call, geometries, &site->mesh)) &&
            (work->hierarchy ? bxw_hierarchy_restore(call, &work->plan, site, work->hierarchy)
-                            : bxw_run_build_around(call, &work->plan, site, origin, phase_ms));
+                            : bxw_run_build(call, &work->plan, site, origin, phase_ms));
 }
 
 static bool run_builds(builder *work) {

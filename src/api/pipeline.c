@@ -68,8 +68,8 @@ size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const
     return site_divide_scratch(site, context->backend->team_parts(context, site->count), &job);
 }
 
-bool bxw_run_build_around(bxw_call *call, const bxw_plan *plan, const bxw_site *site,
-                          const double *origin, double *phase_ms) {
+bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, const double *origin,
+                   double *phase_ms) {
     bxw_build_job job = {0};
     site_build_job(plan, site, call->context->backend->team_parts(call->context, site->count),
                    &job);
@@ -77,10 +77,6 @@ bool bxw_run_build_around(bxw_call *call, const bxw_plan *plan, const bxw_site *
         stage_if(BXW_STAGE_keep, job.tags) | stage_if(BXW_STAGE_origin, origin);
     return (!origin || bxw_copy_now(call, &job.header->origin, origin, sizeof(bxw_vec64))) &&
            run(call, &job, (bxw_many_job){.plan = *plan}, site->framed, left_out, phase_ms);
-}
-
-bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms) {
-    return bxw_run_build_around(call, plan, site, NULL, phase_ms);
 }
 
 bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms) {

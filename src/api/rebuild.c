@@ -120,7 +120,7 @@ static bool rebuild(bxw_call *call, bxw_tree *tree, const bxw_geometry *geometri
     tree->timed = false;
     const bxw_backend *backend = call->context->backend;
     void *view = (void *)bxw_tree_view_of(tree).data;
-    return bxw_run_build(call, plan, &site, NULL) &&
+    return bxw_run_build(call, plan, &site, NULL, NULL) &&
            (view == site.data || backend->copy(call, view, site.data, sizeof(bxw_tree_data))) &&
            bxw_solid_refresh(call, tree) && (!foreign || backend->wait(call));
 }

@@ -123,10 +123,9 @@ bool bxw_refit_nodes(bxw_call *call, const bxw_build_job *job);
 // ---- pipeline.c. Given `phase_ms`, a build waits for each stage, and adds its time there.
 
 size_t bxw_scratch_bytes(const bxw_context *context, const bxw_plan *plan, const bxw_site *site);
-bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, double *phase_ms);
-// Likewise, around an origin on the host in place of the mesh's own, unless it is NULL.
-bool bxw_run_build_around(bxw_call *call, const bxw_plan *plan, const bxw_site *site,
-                          const double *origin, double *phase_ms);
+// An `origin`, on the host, takes the place of the mesh's own.
+bool bxw_run_build(bxw_call *call, const bxw_plan *plan, const bxw_site *site, const double *origin,
+                   double *phase_ms);
 // `framed` says whether any of the meshes is.
 bool bxw_run_builds(bxw_call *call, bxw_many_job many, bool framed, double *phase_ms);
 

@@ -150,7 +150,7 @@ static bool build_swept(bxw_call *call, bxw_touch_job *job) {
     site.scratch =
         bxw_scratch(call, BXW_MEMORY_DEVICE, bxw_scratch_bytes(call->context, &build.plan, &site));
     const bool built =
-        BXW_RUN(call, swept_box, job, count) && bxw_run_build(call, &build.plan, &site, NULL);
+        BXW_RUN(call, swept_box, job, count) && bxw_run_build(call, &build.plan, &site, NULL, NULL);
     bxw_call_rewind(call, mark);
     site_divide_tree(&site, &build);
     job->searched = built ? report_tree_data(&build) : job->searched;
